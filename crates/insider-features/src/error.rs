@@ -1,0 +1,63 @@
+use jiff::civil::Date;
+
+/// Why [`MarketBuilder`](crate::MarketBuilder) refused one record.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum RecordError {
+    /// An id is the empty string.
+    #[error("{field} is blank")]
+    Blank {
+        /// The field at fault.
+        field: &'static str,
+    },
+    /// A number is NaN or outside the range that its field allows.
+    #[error("{field} must be {need}, got {got}")]
+    Number {
+        /// The field at fault.
+        field: &'static str,
+        /// What it must be.
+        need: &'static str,
+        /// What was given.
+        got: f64,
+    },
+    /// A date is so far off that it must be a typing error or a placeholder.
+    #[error("date {0} is outside the years 1900 to 2099")]
+    Date(Date),
+    /// There are more distinct ids than fit in 32 bits.
+    #[error("too many distinct values of {field}")]
+    TooMany {
+        /// The field at fault.
+        field: &'static str,
+    },
+}
+
+/// Why a computation failed.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A setting is out of range.
+    #[error("`{name}` must be {need}, got {got}")]
+    Param {
+        /// The setting at fault.
+        name: &'static str,
+        /// What it must be.
+        need: &'static str,
+        /// What was given.
+        got: String,
+    },
+    /// Two records give different values for one thing.
+    #[error("{table}: {key} is given twice, as {first} and as {second}; keep one")]
+    Conflict {
+        /// The table that holds them.
+        table: &'static str,
+        /// What both describe, such as a company on a date.
+        key: String,
+        /// One value.
+        first: String,
+        /// The other.
+        second: String,
+    },
+    /// The watch asked to stop.
+    #[error(transparent)]
+    Cancelled(#[from] tipoff_core::Cancelled),
+}

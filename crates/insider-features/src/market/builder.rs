@@ -1,0 +1,209 @@
+use std::collections::BTreeMap;
+
+use jiff::civil::Date;
+use rayon::prelude::*;
+
+use super::names::Names;
+use super::{Bar, Company, Execution, InvestorId, Market, Release};
+use crate::{Announcement, Error, Price, RecordError, Trade};
+
+/// Collects records, in any order, into a [`Market`].
+///
+/// # Errors
+/// Each method that adds a record returns a [`RecordError`] for a blank id, a
+/// date outside 1900 to 2099, or a size, price or ratio outside 1e-12 to 1e18.
+/// The builder is then as it was, so a reader can list the row and go on.
+#[derive(Clone, Debug, Default)]
+pub struct MarketBuilder {
+    investors: Names,
+    company_names: Names,
+    companies: Vec<Company>,
+    market_returns: Vec<(Date, f64)>,
+    attributes: Vec<(u32, String, String)>,
+}
+
+impl MarketBuilder {
+    /// Adds a trade. Equal trades all count.
+    pub fn trade(&mut self, trade: Trade) -> Result<(), RecordError> {
+        require_name("investor", trade.investor)?;
+        require_date(trade.date)?;
+        let numbers =
+            [("quantity", trade.quantity), ("price", trade.price), ("value", trade.value)];
+        for (field, number) in numbers {
+            number.map_or(Ok(()), |n| require_positive(field, n))?;
+        }
+        let company = self.company(trade.company)?;
+        let investor = InvestorId(self.investors.number("investor", trade.investor)?);
+        self.companies[company].trades.push(Execution::new(investor, &trade));
+        Ok(())
+    }
+
+    /// Adds an announcement. A repeated one counts once.
+    pub fn announcement(&mut self, news: Announcement) -> Result<(), RecordError> {
+        require_date(news.date)?;
+        let company = self.company(news.company)?;
+        let kind = news.kind.filter(|k| !k.is_empty()).map(|k| k.to_lowercase().into());
+        self.companies[company].releases.push(Release { date: news.date, time: news.time, kind });
+        Ok(())
+    }
+
+    /// Adds a closing price. A repeated one counts once.
+    pub fn price(&mut self, price: Price) -> Result<(), RecordError> {
+        let Price { company, date, close, adj_close } = price;
+        require_date(date)?;
+        require_positive("close", close)?;
+        adj_close.map_or(Ok(()), |n| require_positive("adj_close", n))?;
+        let company = self.company(company)?;
+        self.companies[company].bars.push(Bar { date, close, adj_close });
+        Ok(())
+    }
+
+    /// Adds a split into `ratio` new shares for one old; `date` is the first
+    /// day at the new price.
+    pub fn split(&mut self, company: &str, date: Date, ratio: f64) -> Result<(), RecordError> {
+        require_date(date)?;
+        require_positive("ratio", ratio)?;
+        let company = self.company(company)?;
+        self.companies[company].splits.push((date, ratio));
+        Ok(())
+    }
+
+    /// Makes `investor` an insider of `company`.
+    pub fn insider(&mut self, investor: &str, company: &str) -> Result<(), RecordError> {
+        require_name("investor", investor)?;
+        let company = self.company(company)?;
+        let investor = InvestorId(self.investors.number("investor", investor)?);
+        self.companies[company].insiders.push(investor);
+        Ok(())
+    }
+
+    /// Adds the whole market's return on one day. Fractions and percentages
+    /// give the same result, since each company's beta absorbs the unit.
+    pub fn market_return(&mut self, date: Date, value: f64) -> Result<(), RecordError> {
+        require_date(date)?;
+        if !(-99.0..=99.0).contains(&value) {
+            let need = "a daily return between -99 and 99";
+            return Err(RecordError::Number { field: "market", need, got: value });
+        }
+        self.market_returns.push((date, value + 0.0));
+        Ok(())
+    }
+
+    /// Gives `investor` a `value` of the attribute `name`, such as a region.
+    pub fn attribute(
+        &mut self,
+        investor: &str,
+        name: &str,
+        value: &str,
+    ) -> Result<(), RecordError> {
+        require_name("investor", investor)?;
+        let investor = self.investors.number("investor", investor)?;
+        self.attributes.push((investor, name.into(), value.into()));
+        Ok(())
+    }
+
+    /// Sorts the records into a market. O(n log n).
+    ///
+    /// # Errors
+    /// [`Error::Conflict`] if two prices, splits or market returns for one day
+    /// differ: whichever were kept, the result would depend on row order. An
+    /// investor's several values of one attribute are joined by `; `.
+    pub fn finish(mut self) -> Result<Market, Error> {
+        let (investor_names, investor_places) = self.investors.sorted();
+        let (company_names, company_places) = self.company_names.sorted();
+        let renumber = |id: InvestorId| InvestorId(investor_places[id.index()]);
+
+        let mut companies = vec![Company::default(); company_names.len()];
+        for (company, place) in self.companies.into_iter().zip(company_places) {
+            companies[place as usize] = company;
+        }
+        let sorted: Vec<_> = (companies.par_iter_mut().zip(&company_names))
+            .map(|(company, name)| sort_company(company, name, renumber))
+            .collect();
+        sorted.into_iter().collect::<Result<(), Error>>()?;
+        one_a_day(&mut self.market_returns, "factors", "the market", |r| (r.0, [r.1]))?;
+
+        let mut attributes = BTreeMap::<String, BTreeMap<InvestorId, String>>::new();
+        self.attributes.sort_unstable();
+        self.attributes.dedup();
+        for (investor, name, value) in self.attributes {
+            let entry = attributes.entry(name).or_default().entry(renumber(InvestorId(investor)));
+            entry.and_modify(|held| *held = format!("{held}; {value}")).or_insert(value);
+        }
+        let market_returns = self.market_returns;
+        Ok(Market { investor_names, company_names, companies, market_returns, attributes })
+    }
+
+    fn company(&mut self, name: &str) -> Result<usize, RecordError> {
+        require_name("company", name)?;
+        let number = self.company_names.number("company", name)? as usize;
+        if number == self.companies.len() {
+            self.companies.push(Company::default());
+        }
+        Ok(number)
+    }
+}
+
+fn sort_company(
+    company: &mut Company,
+    name: &str,
+    renumber: impl Fn(InvestorId) -> InvestorId,
+) -> Result<(), Error> {
+    company.trades.iter_mut().for_each(|t| t.investor = renumber(t.investor));
+    company.trades.sort_unstable_by_key(Execution::key);
+    company.trades.shrink_to_fit();
+    company.insiders.iter_mut().for_each(|id| *id = renumber(*id));
+    company.insiders.sort_unstable();
+    company.insiders.dedup();
+    company.releases.sort_unstable();
+    company.releases.dedup();
+    one_a_day(&mut company.splits, "splits", name, |s| (s.0, [s.1]))?;
+    one_a_day(&mut company.bars, "prices", name, |b| {
+        (b.date, [b.close, b.adj_close.unwrap_or(0.0)])
+    })
+}
+
+/// Sorts `rows` by date, drops repeats, and refuses two that disagree.
+fn one_a_day<T, const N: usize>(
+    rows: &mut Vec<T>,
+    table: &'static str,
+    owner: &str,
+    read: impl Fn(&T) -> (Date, [f64; N]),
+) -> Result<(), Error> {
+    rows.sort_unstable_by_key(|row| {
+        let (date, values) = read(row);
+        (date, values.map(f64::to_bits))
+    });
+    rows.dedup_by_key(|row| read(row));
+    for pair in rows.windows(2) {
+        let ((date, these), (next, those)) = (read(&pair[0]), read(&pair[1]));
+        if date == next
+            && let Some((first, second)) = these.iter().zip(those).find(|(a, b)| *a != b)
+        {
+            let (first, second) = (first.to_string(), second.to_string());
+            return Err(Error::Conflict {
+                table,
+                key: format!("{owner} on {date}"),
+                first,
+                second,
+            });
+        }
+    }
+    Ok(())
+}
+
+fn require_name(field: &'static str, name: &str) -> Result<(), RecordError> {
+    if name.is_empty() { Err(RecordError::Blank { field }) } else { Ok(()) }
+}
+
+fn require_date(date: Date) -> Result<(), RecordError> {
+    if (1900..2100).contains(&date.year()) { Ok(()) } else { Err(RecordError::Date(date)) }
+}
+
+/// The bounds keep every later product and ratio finite.
+fn require_positive(field: &'static str, got: f64) -> Result<(), RecordError> {
+    match (1e-12..=1e18).contains(&got) {
+        true => Ok(()),
+        false => Err(RecordError::Number { field, need: "positive, from 1e-12 to 1e18", got }),
+    }
+}
