@@ -1,0 +1,158 @@
+//! Squared distances to points and to means of points, from inner products.
+
+use ndarray::{Array1, Array2, ArrayView2, Axis, s};
+use rayon::prelude::*;
+use tipoff_core::{Cancelled, Stage, Watch};
+
+/// A Gram matrix of this many points fills 134 MB.
+const MAX_GRAM_POINTS: usize = 4096;
+/// Rows in one matrix product. It is fixed, so that threads cannot change rounding.
+const BLOCK: usize = 256;
+
+/// A mean of points: each with its share, the shares summing to 1.
+pub(super) type Centre = Vec<(usize, f64)>;
+
+enum Products {
+    /// Computed when needed from these coordinates.
+    Coordinates(Array2<f64>),
+    /// Looked up in the matrix of all inner products.
+    Gram(Array2<f64>),
+}
+
+pub(super) struct Geometry {
+    products: Products,
+    squared_lengths: Vec<f64>,
+}
+
+impl Geometry {
+    /// The geometry of the given `rows` of `x`.
+    pub fn new(
+        x: ArrayView2<f64>,
+        rows: &[usize],
+        clusters: usize,
+        watch: &dyn Watch,
+    ) -> Result<Self, Cancelled> {
+        let mut points = Array2::zeros((rows.len(), x.ncols()));
+        points.outer_iter_mut().zip(rows).for_each(|(mut to, &row)| to.assign(&x.row(row)));
+        let filled = centre_dense_columns(&mut points);
+        let len = rows.len();
+        // The Gram matrix costs as much as n / 2k rounds, and seeding alone
+        // costs about ten; a round on it then reads n, not k × columns, a point.
+        let sparse = filled <= points.len() / 10;
+        let pays = (sparse || len <= 30 * clusters) && 4 * len <= clusters * x.ncols();
+        if len > MAX_GRAM_POINTS || !pays {
+            let squared_lengths = points.outer_iter().map(|row| row.dot(&row)).collect();
+            return Ok(Self { products: Products::Coordinates(points), squared_lengths });
+        }
+        let gram = if sparse { sparse_gram(&points, watch) } else { dense_gram(&points, watch) }?;
+        Ok(Self { squared_lengths: gram.diag().to_vec(), products: Products::Gram(gram) })
+    }
+
+    /// Row i holds the squared distances from point `from[i]` to every point.
+    pub fn squared_distances(&self, from: &[usize]) -> Array2<f64> {
+        let mut result = match &self.products {
+            Products::Coordinates(points) => points.select(Axis(0), from).dot(&points.t()),
+            Products::Gram(gram) => gram.select(Axis(0), from),
+        };
+        for (mut row, &point) in result.outer_iter_mut().zip(from) {
+            let own = self.squared_lengths[point];
+            for (cell, other) in row.iter_mut().zip(&self.squared_lengths) {
+                *cell = (own + other - 2.0 * *cell).max(0.0);
+            }
+            row[point] = 0.0;
+        }
+        result
+    }
+
+    /// For each point, its nearest centre (the first on a tie) and the squared distance.
+    pub fn nearest(&self, centres: &[Centre]) -> Vec<(usize, f64)> {
+        let (Products::Coordinates(rows) | Products::Gram(rows)) = &self.products;
+        // The mean of Gram rows holds the centre's inner product with each point.
+        let mut means = Array2::zeros((centres.len(), rows.ncols()));
+        for (mut mean, centre) in means.outer_iter_mut().zip(centres) {
+            centre.iter().for_each(|&(point, share)| mean.scaled_add(share, &rows.row(point)));
+        }
+        let lengths: Vec<f64> = (means.outer_iter().zip(centres))
+            .map(|(mean, centre)| match self.products {
+                Products::Coordinates(_) => mean.dot(&mean),
+                Products::Gram(_) => centre.iter().map(|&(point, share)| share * mean[point]).sum(),
+            })
+            .collect();
+
+        let mut nearest = vec![(0, f64::INFINITY); rows.nrows()];
+        nearest.par_chunks_mut(BLOCK).enumerate().for_each(|(block, nearest)| {
+            let span = block * BLOCK..block * BLOCK + nearest.len();
+            let products = match self.products {
+                Products::Coordinates(_) => means.dot(&rows.slice(s![span.clone(), ..]).t()),
+                Products::Gram(_) => means.slice(s![.., span.clone()]).to_owned(),
+            };
+            for (centre, (products, length)) in products.outer_iter().zip(&lengths).enumerate() {
+                for (best, product) in nearest.iter_mut().zip(products) {
+                    let score = length - 2.0 * product;
+                    if score < best.1 {
+                        *best = (centre, score);
+                    }
+                }
+            }
+            let own = &self.squared_lengths[span];
+            nearest.iter_mut().zip(own).for_each(|(best, own)| best.1 += own);
+        });
+        nearest
+    }
+}
+
+/// Moves each mostly non-zero column to mean 0, as inner products lose small
+/// differences far from the origin. Returns a bound on the non-zero cells left.
+fn centre_dense_columns(points: &mut Array2<f64>) -> usize {
+    let len = points.nrows();
+    let mut columns = Array1::from_elem(points.ncols(), (0, 0.0));
+    for row in points.outer_iter() {
+        columns.zip_mut_with(&row, |(filled, sum), &value| {
+            *filled += usize::from(value != 0.0);
+            *sum += value;
+        });
+    }
+    let dense = |filled: usize| 2 * filled > len;
+    if columns.iter().any(|&(filled, _)| dense(filled)) {
+        *points -=
+            &columns.mapv(|(filled, sum)| if dense(filled) { sum / len as f64 } else { 0.0 });
+    }
+    columns.iter().map(|&(filled, _)| if dense(filled) { len } else { filled }).sum()
+}
+
+fn dense_gram(points: &Array2<f64>, watch: &dyn Watch) -> Result<Array2<f64>, Cancelled> {
+    let len = points.nrows();
+    let stage = Stage::new("multiplying points", len, watch);
+    let mut gram = Array2::zeros((len, len));
+    let bands: Vec<_> = gram.axis_chunks_iter_mut(Axis(0), BLOCK).collect();
+    bands.into_par_iter().enumerate().try_for_each(|(block, mut band)| {
+        let (first, end) = (block * BLOCK, block * BLOCK + band.nrows());
+        let product = points.slice(s![first..end, ..]).dot(&points.slice(s![..end, ..]).t());
+        band.slice_mut(s![.., ..end]).assign(&product);
+        stage.advance(end - first)
+    })?;
+    for row in 0..len {
+        (0..row).for_each(|col| gram[[col, row]] = gram[[row, col]]);
+    }
+    Ok(gram)
+}
+
+fn sparse_gram(points: &Array2<f64>, watch: &dyn Watch) -> Result<Array2<f64>, Cancelled> {
+    let len = points.nrows();
+    let filled = |point: usize| {
+        points.row(point).into_iter().enumerate().filter(|(_, value)| **value != 0.0)
+    };
+    let mut columns = vec![Vec::new(); points.ncols()];
+    for point in 0..len {
+        filled(point).for_each(|(col, &value)| columns[col].push((point, value)));
+    }
+    let stage = Stage::new("multiplying points", len, watch);
+    let mut gram = Array2::zeros((len, len));
+    for (point, mut products) in gram.outer_iter_mut().enumerate() {
+        filled(point).for_each(|(col, value)| {
+            columns[col].iter().for_each(|&(other, theirs)| products[other] += value * theirs);
+        });
+        stage.advance(1)?;
+    }
+    Ok(gram)
+}

@@ -1,0 +1,192 @@
+use std::num::NonZero;
+
+use ndarray::{ArrayView1, ArrayView2, Axis};
+use rayon::prelude::*;
+use tipoff_core::{Stage, Watch};
+
+use crate::Metric;
+use crate::error::{Error, require, require_size};
+use crate::space::Space;
+use crate::tree::{self, Tree};
+
+/// Below this many points a scan is as quick as a tree.
+const MIN_TREE_POINTS: usize = 256;
+
+/// How a [`NeighbourIndex`] searches. The answers are the same to the last bit.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Search {
+    /// A tree for 256 points or more where one can be built, else brute force.
+    #[default]
+    Auto,
+    /// A k-d tree: about O(log n + neighbours) a query. It needs at least one
+    /// point, and coordinates in 1 to [`MAX_TREE_COLUMNS`](crate::MAX_TREE_COLUMNS) columns.
+    Tree,
+    /// A vectorised scan: O(n × columns) a query.
+    BruteForce,
+}
+
+/// A point found by a search.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Neighbour {
+    /// Its row in the indexed data.
+    pub index: usize,
+    /// Its distance from the query.
+    pub distance: f64,
+}
+
+/// Exact search for the points near a query.
+///
+/// Results come nearest first, and ties in order of row. A query that is one
+/// of the indexed points finds itself. With [`Metric::Precomputed`] a query is
+/// its distances to every indexed point.
+///
+/// ```
+/// # use {ndarray::array, tipoff_cluster::{Metric, NeighbourIndex}};
+/// let index = NeighbourIndex::new(array![[0.0], [4.0], [5.0]].view(), Metric::Euclidean)?;
+/// assert_eq!(index.nearest(array![3.0].view(), 1)?[0].index, 1);
+/// assert_eq!(index.within(array![3.0].view(), 2.0)?.len(), 2);
+/// assert!(index.within(array![3.0].view(), f64::NAN).is_err());
+/// # Ok::<(), tipoff_cluster::Error>(())
+/// ```
+pub struct NeighbourIndex {
+    space: Space,
+    columns: usize,
+    tree: Option<Box<dyn Tree>>,
+}
+
+impl NeighbourIndex {
+    /// Indexes a copy of the rows of `x`. O(n × columns) memory, and that
+    /// times log n in time.
+    ///
+    /// # Errors
+    /// [`Error::Value`] for an unusable cell, and [`Error::Shape`] if
+    /// precomputed distances are not square.
+    pub fn new(x: ArrayView2<f64>, metric: Metric) -> Result<Self, Error> {
+        Self::with_search(x, metric, Search::Auto)
+    }
+
+    /// [`Self::new`] with a choice of method.
+    ///
+    /// # Errors
+    /// As [`Self::new`], and [`Error::Param`] if [`Search::Tree`] does not suit the data.
+    pub fn with_search(x: ArrayView2<f64>, metric: Metric, search: Search) -> Result<Self, Error> {
+        let space = Space::new(x, metric)?;
+        let tree = match search {
+            Search::Auto if space.len < MIN_TREE_POINTS => None,
+            Search::Auto | Search::Tree => tree::build(&space),
+            Search::BruteForce => None,
+        };
+        let possible = tree.is_some() || search != Search::Tree;
+        require(possible, "search", "Auto or BruteForce for data of this shape", search)?;
+        Ok(Self { space, columns: x.ncols(), tree })
+    }
+
+    /// The points at most `radius` from `query`. See [`Search`] for the cost.
+    ///
+    /// # Errors
+    /// [`Error::Param`] if `radius` is negative or NaN, [`Error::Shape`] if the
+    /// query has the wrong length, and [`Error::Value`] for an unusable value in it.
+    pub fn within(&self, query: ArrayView1<f64>, radius: f64) -> Result<Vec<Neighbour>, Error> {
+        require(radius >= 0.0, "radius", "0 or more", radius)?;
+        self.check(query.insert_axis(Axis(0)))?;
+        Ok(self.closest(query, radius, usize::MAX))
+    }
+
+    /// The `count` points nearest to `query`, or all if there are fewer. See
+    /// [`Search`] for the cost.
+    ///
+    /// # Errors
+    /// [`Error::Shape`] if the query has the wrong length, and [`Error::Value`]
+    /// for an unusable value in it.
+    pub fn nearest(&self, query: ArrayView1<f64>, count: usize) -> Result<Vec<Neighbour>, Error> {
+        self.check(query.insert_axis(Axis(0)))?;
+        Ok(self.closest(query, self.reach(query, count), count))
+    }
+
+    /// [`Self::nearest`] for each row of `queries`, in parallel.
+    ///
+    /// # Errors
+    /// As [`Self::nearest`], and [`Error::Cancelled`].
+    pub fn nearest_each_with(
+        &self,
+        queries: ArrayView2<f64>,
+        count: usize,
+        watch: impl Watch,
+    ) -> Result<Vec<Vec<Neighbour>>, Error> {
+        self.check(queries)?;
+        let stage = Stage::new("finding neighbours", queries.nrows(), &watch);
+        let search = |row| {
+            let query = queries.row(row);
+            let found = self.closest(query, self.reach(query, count), count);
+            stage.advance(1)?;
+            Ok(found)
+        };
+        (0..queries.nrows()).into_par_iter().map(search).collect()
+    }
+
+    fn check(&self, queries: ArrayView2<f64>) -> Result<(), Error> {
+        require_size("values in a query", self.columns, queries.ncols())?;
+        self.space.metric.check_queries(queries)
+    }
+
+    /// A radius that holds the `count` nearest points and all that tie with them.
+    fn reach(&self, query: ArrayView1<f64>, count: usize) -> f64 {
+        match (&self.tree, NonZero::new(count)) {
+            (Some(tree), Some(count)) if count.get() < self.space.len => {
+                let query = self.space.metric.embed(query);
+                let found = tree.nearest(&query, self.space.metric, count).into_iter();
+                found.map(|point| self.space.distance(&query, point)).fold(0.0, f64::max)
+            }
+            _ => f64::INFINITY,
+        }
+    }
+
+    fn closest(&self, query: ArrayView1<f64>, radius: f64, count: usize) -> Vec<Neighbour> {
+        let order = |a: &Neighbour, b: &Neighbour| {
+            a.distance.total_cmp(&b.distance).then(a.index.cmp(&b.index))
+        };
+        let mut found = Vec::new();
+        self.visit_within(query, radius, |index, distance| {
+            // Adding zero turns a precomputed -0 into 0, so that it ties.
+            found.push(Neighbour { index, distance: distance + 0.0 });
+        });
+        if count < found.len() {
+            found.select_nth_unstable_by(count, order);
+            found.truncate(count);
+            found.shrink_to_fit();
+        }
+        found.sort_unstable_by(order);
+        found
+    }
+
+    /// Visits the points within `radius` of a checked query, in any order.
+    pub(crate) fn visit_within(
+        &self,
+        query: ArrayView1<f64>,
+        radius: f64,
+        mut visit: impl FnMut(usize, f64),
+    ) {
+        let Some(tree) = &self.tree else {
+            return self.space.scan(query, 0, radius, visit);
+        };
+        let metric = self.space.metric;
+        let query = metric.embed(query);
+        for point in tree.within(&query, metric, metric.sum_bound(radius)) {
+            let distance = self.space.distance(&query, point);
+            if distance <= radius {
+                visit(point, distance);
+            }
+        }
+    }
+}
+
+impl std::fmt::Debug for NeighbourIndex {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("NeighbourIndex")
+            .field("points", &self.space.len)
+            .field("metric", &self.space.metric)
+            .field("tree", &self.tree.is_some())
+            .finish()
+    }
+}
