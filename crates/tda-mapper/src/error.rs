@@ -1,0 +1,77 @@
+use crate::ClustererError;
+
+/// Why a graph or a selection could not be made. Points and bins count from 0.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A setting or argument is out of range.
+    #[error("`{name}` must be {need}, got {got}")]
+    Param {
+        /// The setting or argument.
+        name: &'static str,
+        /// What it must be.
+        need: String,
+        /// What it was.
+        got: String,
+    },
+    /// Two counts that must agree do not.
+    #[error("expected {need} {what}, got {got}")]
+    Count {
+        /// What was counted.
+        what: &'static str,
+        /// How many there must be.
+        need: usize,
+        /// How many there were.
+        got: usize,
+    },
+    /// The cover is past a stated limit.
+    #[error(
+        "the cover gives more than {limit} {what}; use fewer bins or lens dimensions, or less overlap"
+    )]
+    CoverTooLarge {
+        /// What there are too many of.
+        what: &'static str,
+        /// The most allowed.
+        limit: usize,
+    },
+    /// The clusterer refused its settings or failed on a bin.
+    #[error("clustering{}: {cause}", bin.map_or(String::new(), |bin| format!(" bin {bin}")))]
+    Clusterer {
+        /// The bin, or `None` if the settings were refused.
+        bin: Option<usize>,
+        /// Its own error, which can be downcast. The row in a
+        /// [`cluster::Error::Value`](crate::cluster::Error::Value) is that of the whole data.
+        cause: ClustererError,
+    },
+    /// Text is not the JSON of a graph.
+    #[error("not a Mapper graph: {0}")]
+    Json(serde_json::Error),
+    /// A stored graph has a format that this version cannot read.
+    #[error("the graph has format {found}, and only format 1 can be read")]
+    Format {
+        /// The format it has.
+        found: u64,
+    },
+    /// A stored graph contradicts itself.
+    #[error("the stored graph is damaged: {0}")]
+    Damaged(String),
+    /// The watch asked to stop.
+    #[error("cancelled")]
+    Cancelled,
+}
+
+impl From<tipoff_core::Cancelled> for Error {
+    fn from(_: tipoff_core::Cancelled) -> Self {
+        Self::Cancelled
+    }
+}
+
+impl Error {
+    pub(crate) fn param(name: &'static str, need: impl ToString, got: impl ToString) -> Self {
+        Self::Param { name, need: need.to_string(), got: got.to_string() }
+    }
+}
+
+pub(crate) fn require_count(what: &'static str, need: usize, got: usize) -> Result<(), Error> {
+    (need == got).then_some(()).ok_or(Error::Count { what, need, got })
+}

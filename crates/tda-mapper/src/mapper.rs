@@ -1,0 +1,133 @@
+use std::collections::HashMap;
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+use tipoff_core::{Stage, Watch, setters, unwatched};
+
+use crate::job::Job;
+use crate::{
+    Clusterer, Cover, DropReason, Dropped, Error, Lens, MapperGraph, Node, Points, Summary,
+};
+
+/// Settings of a Mapper graph. The defaults keep every cluster as a node.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct MapperParams {
+    /// Default 3 uniform bins with 25% overlap.
+    pub cover: Cover,
+    /// A cluster of fewer points makes no node. Default 1.
+    pub min_cluster_size: usize,
+    /// Whether clusters with the same members make one node. Default `false`.
+    pub merge_identical: bool,
+}
+
+setters!(MapperParams { cover: Cover, min_cluster_size: usize, merge_identical: bool });
+
+impl Default for MapperParams {
+    fn default() -> Self {
+        Self { cover: Cover::default(), min_cluster_size: 1, merge_identical: false }
+    }
+}
+
+impl MapperParams {
+    /// Checks the settings alone.
+    ///
+    /// # Errors
+    /// Those of [`Cover::validate`], and [`Error::Param`] if `min_cluster_size` is 0.
+    pub fn validate(&self) -> Result<(), Error> {
+        if self.min_cluster_size == 0 {
+            return Err(Error::param("min_cluster_size", "at least 1", 0));
+        }
+        self.cover.validate()
+    }
+
+    /// Builds the graph of `data` under `lens`.
+    ///
+    /// It costs one clustering for each bin that has points, in parallel, with
+    /// one bin dense in memory for each thread. Linking costs the square of
+    /// each point's number of nodes.
+    ///
+    /// # Errors
+    /// - [`Error::Param`] from [`Self::validate`] or [`Cover::intervals`], for a
+    ///   lens of no dimensions, or if just one of `data` and `clusterer` is for distances.
+    /// - [`Error::Count`] unless there is one lens value, gathered row and label a point.
+    /// - [`Error::CoverTooLarge`] past [`MAX_BINS_PER_POINT`](crate::MAX_BINS_PER_POINT)
+    ///   or [`MAX_MEMBERSHIPS`](crate::MAX_MEMBERSHIPS), or if bin numbers overflow.
+    /// - [`Error::Clusterer`] for its settings, or for the lowest bin on which it fails.
+    pub fn graph(
+        &self,
+        data: &dyn Points,
+        lens: &Lens,
+        clusterer: &dyn Clusterer,
+    ) -> Result<MapperGraph, Error> {
+        self.graph_with(data, lens, clusterer, None, unwatched)
+    }
+
+    /// [`Self::graph`], reporting the bins clustered.
+    ///
+    /// If `among` is given, in any order, only those points take part and the
+    /// cover spans their range. Indices stay those of `data`.
+    ///
+    /// # Errors
+    /// As [`Self::graph`]; [`Error::Param`] if `among` names a point that does
+    /// not exist; [`Error::Cancelled`].
+    pub fn graph_with(
+        &self,
+        data: &dyn Points,
+        lens: &Lens,
+        clusterer: &dyn Clusterer,
+        among: Option<&[usize]>,
+        watch: impl Watch,
+    ) -> Result<MapperGraph, Error> {
+        self.build(&Job::new(self, data, clusterer, among)?, lens, &watch)
+    }
+
+    fn build(&self, job: &Job, lens: &Lens, watch: &dyn Watch) -> Result<MapperGraph, Error> {
+        let bins = job.bins(lens)?;
+        let stage = Stage::new("clustering bins", bins.members.len(), watch);
+        let clustered: Vec<Result<_, Error>> = (bins.members.par_iter())
+            .map(|(&bin, points)| {
+                let clusters = job.cluster(bin, points, &stage)?;
+                job.advance(&stage, 1).map(|()| (bin, clusters))
+            })
+            .collect();
+
+        let mut reasons = vec![Some(DropReason::Excluded); bins.depth.len()];
+        for &point in &job.among {
+            let covered = bins.depth[point] > 0;
+            reasons[point] =
+                Some(if covered { DropReason::Noise } else { DropReason::UndefinedLens });
+        }
+        let mut nodes: Vec<Node> = Vec::new();
+        let mut seen = HashMap::new();
+        for result in clustered {
+            let (bin, clusters) = result?;
+            for &point in clusters.too_small.iter().flatten() {
+                reasons[point] = reasons[point].and(Some(DropReason::SmallCluster));
+            }
+            for members in clusters.kept {
+                members.iter().for_each(|&point| reasons[point] = None);
+                let index = match self.merge_identical {
+                    true => *seen.entry(members.clone()).or_insert(nodes.len()),
+                    false => nodes.len(),
+                };
+                match nodes.get_mut(index) {
+                    Some(twin) => twin.bins.push(bin),
+                    None => nodes.push(node(bin, members, lens)),
+                }
+            }
+        }
+        let dropped = (reasons.into_iter().enumerate())
+            .filter_map(|(point, reason)| Some(Dropped { point, reason: reason? }))
+            .collect();
+        Ok(MapperGraph::link(self.clone(), bins.depth.len(), bins.axes, nodes, dropped))
+    }
+}
+
+fn node(bin: usize, members: Vec<usize>, lens: &Lens) -> Node {
+    let lens = (lens.values().columns().into_iter())
+        .filter_map(|axis| Summary::of(members.iter().map(|&point| axis[point])))
+        .collect();
+    Node { bins: vec![bin], members, lens }
+}
