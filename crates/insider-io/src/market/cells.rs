@@ -1,0 +1,60 @@
+//! One row's cells, by field.
+
+use super::TableKind;
+use super::clock::When;
+use super::fields::{self, Field};
+use super::mapping::Mapping;
+use super::skipped::Skip;
+use crate::spelling::text::{id_fault, is_missing};
+use crate::table::Row;
+
+pub(super) struct Cells<'a> {
+    pub kind: TableKind,
+    pub row: &'a Row,
+    pub mapping: &'a Mapping,
+    pub numbers: &'a [Option<f64>; Field::COUNT],
+    /// The file's name, which is the company if there is no such column.
+    pub company: &'a str,
+}
+
+impl<'a> Cells<'a> {
+    pub fn has(&self, field: Field) -> bool {
+        self.mapping.column(field).is_some()
+    }
+
+    /// Empty if the file has no such column.
+    pub fn text(&self, field: Field) -> &'a str {
+        self.mapping.column(field).map_or("", |column| self.row.text(column))
+    }
+
+    pub fn skip(&self, field: Field, problem: &'a str) -> Skip<'a> {
+        let spec = fields::of(self.kind).iter().find(|spec| spec.field == field);
+        Skip::new(spec.map_or("", |spec| spec.name), self.text(field), problem)
+    }
+
+    pub fn id(&self, field: Field) -> Result<&'a str, Skip<'a>> {
+        let Some(column) = self.mapping.column(field) else { return Ok(self.company) };
+        let text = self.row.text(column);
+        match id_fault(text).filter(|_| !self.row.is_literal(column)) {
+            Some(problem) => Err(self.skip(field, problem)),
+            None => Ok(text),
+        }
+    }
+
+    /// `None` if it is not known.
+    pub fn number(&self, field: Field) -> Result<Option<f64>, Skip<'a>> {
+        match self.numbers[field as usize] {
+            None if self.has(field) && !is_missing(self.text(field)) => {
+                Err(self.skip(field, "is not a number"))
+            }
+            number => Ok(number),
+        }
+    }
+
+    pub fn required_number(&self, field: Field) -> Result<f64, Skip<'a>> {
+        self.number(field)?.ok_or_else(|| self.skip(field, "is blank"))
+    }
+}
+
+/// A row's date and time, or why it has none.
+pub(super) type Dated<'a> = Result<When, Skip<'a>>;

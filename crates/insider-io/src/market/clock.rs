@@ -1,0 +1,170 @@
+//! Puts a row's date and time on the exchange's clock.
+
+use insider_features::TimeOfDay;
+use jiff::civil::{Date, Time};
+use jiff::tz::{Offset, TimeZone};
+
+use super::fields::Field;
+use super::mapping::Mapping;
+use super::skipped::Skip;
+use crate::spelling::text::{among, is_missing, plain, words};
+use crate::spelling::time::{self, Spelled, Zone};
+use crate::table::{Dates, TableReader};
+use crate::{DateOrder, Error};
+
+pub(super) type When = (Date, Option<TimeOfDay>);
+
+/// A column of dates or of times.
+struct Column {
+    at: usize,
+    dates: Dates,
+    /// The zone that the header names, as in `time_utc`.
+    zone: Option<Zone>,
+    /// Whether any time in it is not midnight, once that was asked.
+    has_times: Option<bool>,
+}
+
+pub(super) struct Clock {
+    date: Column,
+    time: Option<Column>,
+    exchange: Option<TimeZone>,
+    new_york: Option<TimeZone>,
+}
+
+impl Clock {
+    /// `None` for a table without dates.
+    pub fn new(
+        table: &TableReader,
+        mapping: &Mapping,
+        order: Option<DateOrder>,
+        exchange: Option<&TimeZone>,
+    ) -> Option<Self> {
+        let column = |field| {
+            let at = mapping.column(field)?;
+            let named = |list| words(table.header().text(at)).iter().any(|word| among(word, list));
+            let zone = named("utc gmt").then_some(Zone::Fixed(Offset::UTC));
+            Some(Column { at, dates: Dates::new(at, order), zone, has_times: None })
+        };
+        let new_york = exchange.and_then(|_| TimeZone::get("America/New_York").ok());
+        Some(Self {
+            date: column(Field::Date)?,
+            time: column(Field::Time),
+            exchange: exchange.cloned(),
+            new_york,
+        })
+    }
+
+    pub fn read<'t>(&mut self, table: &'t TableReader) -> Result<Result<When, Skip<'t>>, Error> {
+        let (date_text, exchange) = (
+            table.row().text(self.date.at),
+            Zones { exchange: &self.exchange, new_york: &self.new_york },
+        );
+        let Some((day, rest)) = self.date.dates.read(table)? else {
+            let problem = if is_missing(date_text) { "is blank" } else { "is not a date" };
+            return Ok(Err(Skip::new("date", date_text, problem)));
+        };
+        let unreadable = |field, text| Skip::new(field, text, "has a time that cannot be read");
+        let Some(attached) = time::parse_attached(&rest) else {
+            return Ok(Err(unreadable("date", date_text)));
+        };
+        let Some(when) = self.date.place(table, day, attached, exchange)? else {
+            return Ok(Err(unreadable("date", date_text)));
+        };
+        let Some(column) = &mut self.time else { return Ok(Ok(when)) };
+
+        let text = table.row().text(column.at);
+        let own = if let Some(time) = time::parse(&plain(text)) {
+            column.zone = column.zone.or(self.date.zone);
+            let day = if matches!(time, Spelled::Figures(_, zone) if zone.or(column.zone).is_some())
+            {
+                day
+            } else {
+                when.0
+            };
+            column.place(table, day, time, exchange)?
+        } else if let Some((own_day, rest)) = column.dates.read(table)?
+            && let Some(time) = time::parse_attached(&rest)
+        {
+            let own = column.place(table, own_day, time, exchange)?;
+            if own_day != day && own.is_some_and(|own| own.0 != when.0) {
+                return Ok(Err(Skip::new("time", text, "is on another day than the date")));
+            }
+            own
+        } else {
+            None
+        };
+        Ok(match own {
+            None => Err(Skip::new("time", text, "is not a time of day")),
+            Some((_, None)) => Ok(when),
+            Some(own) => Ok(own),
+        })
+    }
+
+    pub fn finish(&self, table: &TableReader) -> Result<Vec<String>, Error> {
+        let columns = [Some(&self.date), self.time.as_ref()].into_iter().flatten();
+        columns.filter_map(|column| column.dates.finish(table).transpose()).collect()
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Zones<'a> {
+    exchange: &'a Option<TimeZone>,
+    new_york: &'a Option<TimeZone>,
+}
+
+impl Column {
+    /// Converts a time that names its zone; `None` if there is no such moment.
+    fn place(
+        &mut self,
+        table: &TableReader,
+        day: Date,
+        time: Spelled,
+        zones: Zones,
+    ) -> Result<Option<When>, Error> {
+        // Exports fill in midnight where they have no time.
+        let local =
+            |day, time| Some((day, (time != Time::midnight()).then_some(TimeOfDay::At(time))));
+        let (time, zone) = match time {
+            Spelled::Unknown => return Ok(Some((day, None))),
+            Spelled::Words(time) => return Ok(Some((day, Some(time)))),
+            Spelled::Figures(time, zone) => (time, zone.or(self.zone)),
+        };
+        let Some(zone) = zone else { return Ok(local(day, time)) };
+        if time == Time::midnight() && !self.has_times(table)? {
+            return Ok(Some((day, None)));
+        }
+        let Some(exchange) = zones.exchange else {
+            let (row, doubt) = (
+                table.row(),
+                "is on a clock that may not be the exchange's, whose zone is not known",
+            );
+            return Err(table.ambiguous(
+                row.line(),
+                row.text(self.at),
+                doubt.into(),
+                "--time-zone ZONE, such as --time-zone America/New_York",
+            ));
+        };
+        let moment = day.to_datetime(time);
+        let stamp = match zone {
+            Zone::Fixed(offset) => offset.to_timestamp(moment).ok(),
+            Zone::NewYork => {
+                zones.new_york.as_ref().and_then(|zone| zone.to_timestamp(moment).ok())
+            }
+        };
+        Ok(stamp
+            .map(|stamp| exchange.to_datetime(stamp))
+            .and_then(|at| local(at.date(), at.time())))
+    }
+
+    /// A column of nothing but midnights holds dates, which must not move to the day before.
+    fn has_times(&mut self, table: &TableReader) -> Result<bool, Error> {
+        if self.has_times.is_none() {
+            self.has_times = Some(table.any(self.at, |text| {
+                let attached = || time::parse_attached(crate::spelling::date::parse(text)?.rest);
+                matches!(time::parse(text).or_else(attached), Some(Spelled::Figures(time, _)) if time != Time::midnight())
+            })?);
+        }
+        Ok(self.has_times == Some(true))
+    }
+}

@@ -1,0 +1,225 @@
+//! The fields of each table, and the headers that stand for them.
+
+use super::{TableKind, amounts, instrument, side};
+use crate::spelling::text::{among, words};
+use crate::spelling::{date, number};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Field {
+    Investor,
+    Company,
+    Date,
+    Time,
+    Side,
+    Code,
+    AcquiredDisposed,
+    Instrument,
+    PutCall,
+    Planned,
+    Kind,
+    // From here on, numbers.
+    Quantity,
+    Price,
+    Value,
+    ValueLow,
+    ValueHigh,
+    Strike,
+    Close,
+    AdjClose,
+    Ratio,
+    Market,
+    MktRf,
+    Rf,
+}
+
+impl Field {
+    pub const COUNT: usize = Self::Rf as usize + 1;
+
+    pub fn is_numeric(self) -> bool {
+        self as usize >= Self::Quantity as usize
+    }
+}
+
+/// Whether a cell, under a header with this key, can only be the field's.
+type ContentTest = fn(&str, &str) -> bool;
+
+/// Lists of headers are their keys, separated by spaces.
+#[derive(Clone, Copy)]
+pub(super) struct Spec {
+    pub field: Field,
+    pub name: &'static str,
+    pub synonyms: &'static str,
+    /// Headers that often mean something else. The empty key is written `_`.
+    pub doubtful: &'static str,
+    pub settled_by: Option<ContentTest>,
+}
+
+const fn spec(field: Field, name: &'static str, synonyms: &'static str) -> Spec {
+    Spec { field, name, synonyms, doubtful: "", settled_by: None }
+}
+
+impl Spec {
+    const fn doubting(self, doubtful: &'static str, settled_by: Option<ContentTest>) -> Self {
+        Self { doubtful, settled_by, ..self }
+    }
+
+    pub fn is_named(&self, key: &str) -> bool {
+        self.name.bytes().filter(|&b| b != b'_').eq(key.bytes())
+    }
+
+    pub fn knows(&self, key: &str) -> bool {
+        self.is_named(key) || among(key, self.synonyms) || among(key, self.doubtful)
+    }
+}
+
+/// A header's letters and digits in lower case, without a unit at its end; `_` if it has none.
+pub(super) fn key(header: &str) -> String {
+    const UNITS: &str = "usd eur gbp chf jpy cny cad aud sek nok dkk utc gmt et est local yyyy mm dd yy \
+                         yyyymmdd hh ss";
+    let mut words = words(header);
+    while words.len() > 1 && words.last().is_some_and(|word| among(word, UNITS)) {
+        words.pop();
+    }
+    if words.is_empty() { "_".into() } else { words.concat() }
+}
+
+const INVESTOR: Spec = spec(
+    Field::Investor,
+    "investor",
+    "investorid investorname trader traderid tradername insider insiderid insidername person \
+     personid member memberid membername senator representative politician legislator filer \
+     filername filerid reportingowner reportingownername reportingname reportingperson \
+     rptownername rptownercik ownername ownerid ownercik accountid accountnumber accountno \
+     client clientid customer customerid director executive pdmr shareholder",
+)
+.doubting("owner name account id user agent holder", None);
+
+const COMPANY: Spec = spec(
+    Field::Company,
+    "company",
+    "companyid companyname ticker tickersymbol symbol stocksymbol stockticker stock stockcode \
+     stockid tic issuer issuername issuercik issuerticker issuertradingsymbol tradingsymbol firm \
+     firmid isin cusip sedol permno gvkey ric securityid underlying underlyingsymbol",
+)
+.doubting("security name code cik id asset", None);
+
+/// A data frame's index is often its dates, under no name.
+const fn date_known_as(synonyms: &'static str, doubtful: &'static str) -> Spec {
+    let is_date: ContentTest =
+        |key, text| key == "_" && text.len() >= 8 && date::parse(text).is_some();
+    spec(Field::Date, "date", synonyms).doubting(doubtful, Some(is_date))
+}
+
+const DAY: Spec = date_known_as(
+    "day datetime timestamp tradedate tradingdate tradingday pricedate datadate datum",
+    "_ time",
+);
+
+const TRADES: &[Spec] = &[
+    INVESTOR,
+    COMPANY,
+    date_known_as(
+        "tradedate transactiondate transdate trandate txdate txndate executiondate dealdate \
+         dateoftransaction dateoftrade tradingdate traded day datetime timestamp tradedatetime \
+         executedat datum",
+        "_ filingdate filed disclosuredate reportdate settlementdate",
+    ),
+    spec(Field::Side, "side", "buysell buyorsell bs direction action transactiontype tradetype txtype txntype transaction tradeside orderside purchasesale natureoftransaction")
+        .doubting("type", Some(|_, text| side::is_spelled_out(text))),
+    spec(Field::Code, "code", "transactioncode transcode trancode txcode form4code")
+        .doubting("code type transactiontype tradetype transaction action", Some(side::is_code)),
+    spec(
+        Field::AcquiredDisposed,
+        "acquired_disposed",
+        "ad aord acqdisp acquiredordisposed acquireddisposedcode transactionacquireddisposedcode \
+         transacquireddispcd acquisitionordisposition acquistionordisposition acquisitiondisposal",
+    ),
+    spec(Field::Quantity, "quantity", "qty shares sharestraded numberofshares numshares noofshares units contracts transactionshares transshares securitiestransacted signedquantity tradequantity")
+        .doubting("amount size volume", None),
+    spec(Field::Price, "price", "tradeprice pricepershare shareprice unitprice executionprice fillprice averageprice avgprice transactionprice transactionpricepershare transpricepershare tprice"),
+    spec(Field::Value, "value", "tradevalue transactionvalue totalvalue dollarvalue notional consideration valuerange amountrange")
+        .doubting("amount size range total tradesize", Some(|_, text| number::has_currency(text) || amounts::bracket(text).is_some())),
+    spec(Field::ValueLow, "value_low", "valuemin minvalue amountlow amountmin minamount"),
+    spec(Field::ValueHigh, "value_high", "valuemax maxvalue amounthigh amountmax maxamount"),
+    spec(Field::Time, "time", "tradetime transactiontime executiontime timeofday timestamp datetime executedat"),
+    spec(Field::Instrument, "instrument", "instrumenttype assettype assetclass securitytype sectype securitytitle tickertype producttype")
+        .doubting("instrument type security asset product", Some(|_, text| instrument::is_known(text))),
+    spec(Field::PutCall, "put_call", "callput putorcall optiontype cpflag optionright"),
+    spec(Field::Strike, "strike", "strikeprice"),
+    spec(Field::Planned, "planned", "plan planflag tradingplan 10b51 10b51plan 10b51flag rule10b51 rule10b51plan is10b51 is10b51plan plan10b51 aff10b5one isplanned"),
+];
+
+const ANNOUNCEMENTS: &[Spec] = &[
+    COMPANY,
+    date_known_as(
+        "announcementdate announcedate announced announcedat anndate anndats eventdate releasedate \
+         earningsdate newsdate publicationdate published publishedat reportdate rdq day datetime \
+         timestamp datum",
+        "_ filingdate",
+    ),
+    spec(
+        Field::Time,
+        "time",
+        "announcementtime anntime anntims eventtime releasetime earningstime earningscalltime timeofday timing session when hour timestamp datetime",
+    ),
+    spec(Field::Kind, "kind", "type category event eventtype announcementtype newstype"),
+];
+
+const PRICES: &[Spec] = &[
+    COMPANY,
+    DAY,
+    spec(
+        Field::Close,
+        "close",
+        "closeprice closingprice closelast last lastprice pxlast price prc prccd",
+    )
+    .doubting("value", None),
+    spec(
+        Field::AdjClose,
+        "adj_close",
+        "adjustedclose closeadj closeadjusted adjcloseprice adjustedcloseprice adjprice adjustedprice adjusted",
+    ),
+];
+
+const SPLITS: &[Spec] = &[
+    COMPANY,
+    date_known_as("splitdate exdate effectivedate executiondate day datetime timestamp datum", "_"),
+    spec(Field::Ratio, "ratio", "split splits splitratio stocksplit stocksplits")
+        .doubting("factor splitfactor", None),
+];
+
+const FACTORS: &[Spec] = &[
+    DAY,
+    spec(Field::Market, "market", "mkt marketreturn mktret indexreturn vwretd sprtrn")
+        .doubting("return ret index", None),
+    spec(Field::MktRf, "mkt_rf", "marketexcess excessmarketreturn rmrf"),
+    spec(Field::Rf, "rf", "riskfree riskfreerate"),
+];
+
+pub(super) fn of(table: TableKind) -> &'static [Spec] {
+    match table {
+        TableKind::Trades => TRADES,
+        TableKind::Announcements => ANNOUNCEMENTS,
+        TableKind::Prices => PRICES,
+        TableKind::Splits => SPLITS,
+        TableKind::Insiders => &[INVESTOR, COMPANY],
+        TableKind::Factors => FACTORS,
+        TableKind::Investors => &[INVESTOR],
+    }
+}
+
+/// Groups of fields of which a file must have at least one each.
+pub(super) fn required(table: TableKind) -> &'static [&'static [Field]] {
+    use Field::*;
+    match table {
+        TableKind::Trades => {
+            &[&[Investor], &[Company], &[Date], &[Side, Code, AcquiredDisposed, Quantity]]
+        }
+        TableKind::Announcements => &[&[Company], &[Date]],
+        TableKind::Prices => &[&[Company], &[Date], &[Close, AdjClose]],
+        TableKind::Splits => &[&[Company], &[Date], &[Ratio]],
+        TableKind::Insiders => &[&[Investor], &[Company]],
+        TableKind::Factors => &[&[Date], &[Market, MktRf]],
+        TableKind::Investors => &[&[Investor]],
+    }
+}

@@ -1,0 +1,243 @@
+//! Streams one table's files into a market, and accounts for every row.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use insider_features::MarketBuilder;
+use jiff::tz::TimeZone;
+use tipoff_core::Stage;
+
+use super::cells::Cells;
+use super::clock::Clock;
+use super::fields::Field;
+use super::filters::Filters;
+use super::locate::Located;
+use super::mapping::{self, Mapping};
+use super::skipped::{Skip, SkipLog};
+use super::trades::Trades;
+use super::{ColumnUse, ReadParams, TableAccount, TableKind, records};
+use crate::error::listed;
+use crate::spelling::text::tidy;
+use crate::table::files::{file_name, table_stem};
+use crate::table::{Numbers, TableReader};
+use crate::{Error, limits};
+
+/// A file's share of the progress: its size in KiB.
+pub(super) fn units(file: &Path) -> usize {
+    file.metadata().map_or(0, |about| about.len() >> 10) as usize + 1
+}
+
+/// What all tables are read into.
+pub(super) struct Loader<'a> {
+    pub params: &'a ReadParams,
+    pub exchange: Option<TimeZone>,
+    pub stage: &'a Stage<'a>,
+    pub market: MarketBuilder,
+    pub skipped: SkipLog,
+    /// The positions of the column choices that some file has used.
+    pub applied: BTreeSet<usize>,
+}
+
+/// What one table's files have shown so far.
+struct Tally<'a> {
+    account: TableAccount,
+    filters: Filters<'a>,
+    /// Each note, and the files that it is about.
+    notes: Vec<(String, Vec<String>)>,
+    /// The error to give unless a file with no side has a negative quantity.
+    unsigned: Option<Error>,
+    has_negative: bool,
+}
+
+impl Loader<'_> {
+    pub fn table(&mut self, located: &Located) -> Result<TableAccount, Error> {
+        let kind = located.kind;
+        let mut tally = Tally {
+            account: TableAccount::new(kind),
+            filters: Filters::new(if kind == TableKind::Trades {
+                &self.params.filters
+            } else {
+                &[]
+            }),
+            notes: Vec::new(),
+            unsigned: None,
+            has_negative: false,
+        };
+        for file in &located.files.files {
+            let name = located.name_of(file);
+            self.skipped.begin_file(&name);
+            let notes = match self.file(file, located, &mut tally) {
+                Err(Error::Empty { .. }) if located.is_folder => {
+                    self.stage.advance(units(file))?;
+                    vec!["the file is empty".into()]
+                }
+                notes => notes?,
+            };
+            notes.into_iter().for_each(|note| tally.note(&name, note));
+            tally.account.files.push(name);
+        }
+        if let Some(error) = tally.unsigned.take().filter(|_| !tally.has_negative) {
+            return Err(error);
+        }
+
+        let (causes, example) = self.skipped.end_table();
+        let TableAccount { rows_read, rows_used, .. } = tally.account;
+        if rows_used == 0 && (rows_read > 0 || kind == TableKind::Trades) {
+            let reason = causes.first().zip(example).map_or("it has no rows".into(), |(cause, row)| {
+                format!("the commonest reason, in {} of {rows_read} rows, is as on line {} of {}: {}", cause.rows, row.line, row.file, row.reason)
+            });
+            return Err(Error::NoUsableRows {
+                path: located.path.clone(),
+                table: kind.name(),
+                reason,
+            });
+        }
+        tally.account.skip_causes = causes;
+        Ok(tally.finish(located))
+    }
+
+    /// Reads one file, and returns the notes on it.
+    fn file(
+        &mut self,
+        path: &Path,
+        located: &Located,
+        tally: &mut Tally,
+    ) -> Result<Vec<String>, Error> {
+        let (kind, params) = (located.kind, self.params);
+        let mut table =
+            mapping::open(path, kind, &params.columns)?.watched(self.stage, units(path));
+        let mut mapping = Mapping::new(&table, kind, &params.columns)?;
+        mapping.require(&table, located.is_folder)?;
+        self.applied.extend(&mapping.applied);
+        tally.filters.bind(&table, &mapping)?;
+        let mut notes = std::mem::take(&mut mapping.notes);
+        notes.extend(stand_ins(kind, &mapping).map(String::from));
+        let attributes = tally.list_columns(&table, &mapping);
+
+        let name = file_name(path);
+        let company = tidy(table_stem(&name).unwrap_or(&name));
+        let numeric: Vec<_> = mapping
+            .used()
+            .map(|(spec, at)| (spec.field, at))
+            .filter(|c| c.0.is_numeric())
+            .collect();
+        let mut numbers = Numbers::new(numeric.iter().map(|c| c.1), params.decimal)
+            .percent(kind == TableKind::Factors);
+        let mut values = [None; Field::COUNT];
+        let mut clock = Clock::new(&table, &mapping, params.date_order, self.exchange.as_ref());
+        let mut trades = Trades::default();
+        let is_signed = kind == TableKind::Trades && !mapping.has_side();
+        if is_signed {
+            let problem = "no column for the side, and no quantity is negative to show a sale";
+            tally.unsigned.get_or_insert(mapping.refuse(&table, "side", problem.into()));
+        }
+
+        while table.advance()? {
+            let (row, market) = (table.row(), &mut self.market);
+            tally.account.rows_read += 1;
+            limits::require(
+                &located.path,
+                tally.account.rows_read as u64,
+                limits::ROWS,
+                "rows in one table",
+            )?;
+            if let Some(fault) = row.kind().fault() {
+                self.skipped.add(row.line(), &Skip::row(fault));
+                continue;
+            }
+            // Rows that will be skipped still bear on how the others are spelled.
+            for &(field, column) in &numeric {
+                values[field as usize] = numbers.read(&table, column)?;
+            }
+            tally.has_negative |=
+                is_signed && values[Field::Quantity as usize].is_some_and(|q| q < 0.0);
+            let when = clock
+                .as_mut()
+                .map_or(Ok(Err(Skip::row("has no date"))), |clock| clock.read(&table))?;
+            trades.prepare(&table, &mapping)?;
+
+            let cells = Cells { kind, row, mapping: &mapping, numbers: &values, company: &company };
+            let added = match kind {
+                TableKind::Trades => (tally.filters.check(row, &company))
+                    .and_then(|()| Ok(market.trade(trades.read(&cells, when)?)?)),
+                TableKind::Announcements => records::announcement(market, &cells, when),
+                TableKind::Prices => records::price(market, &cells, when),
+                TableKind::Splits => records::split(market, &cells, when),
+                TableKind::Insiders => records::insider(market, &cells),
+                TableKind::Factors => records::factor(market, &cells, when),
+                TableKind::Investors => records::investor(market, &cells, &attributes),
+            };
+            match added {
+                Ok(()) => tally.account.rows_used += 1,
+                Err(skip) => self.skipped.add(row.line(), &skip),
+            }
+        }
+        notes.extend(table.notes());
+        notes.extend(numbers.finish(&table)?);
+        notes.extend(clock.map_or(Ok(Vec::new()), |clock| clock.finish(&table))?);
+        Ok(notes)
+    }
+}
+
+/// Says what stands in for the columns that a file lacks.
+fn stand_ins(kind: TableKind, mapping: &Mapping) -> impl Iterator<Item = &'static str> {
+    let lacks = |field| {
+        super::fields::of(kind).iter().any(|s| s.field == field) && mapping.column(field).is_none()
+    };
+    let cases = [
+        (lacks(Field::Company), "the company is taken from the file's name"),
+        (
+            lacks(Field::Side) && !mapping.has_side(),
+            "the side is taken from the sign of the quantity",
+        ),
+        (lacks(Field::Close), "the adjusted close also serves as the close"),
+    ];
+    cases.into_iter().filter_map(|(applies, note)| applies.then_some(note))
+}
+
+impl Tally<'_> {
+    fn note(&mut self, file: &str, note: String) {
+        match self.notes.iter_mut().find(|(held, _)| *held == note) {
+            Some((_, files)) => files.push(file.into()),
+            None => self.notes.push((note, vec![file.into()])),
+        }
+    }
+
+    /// Records a file's mapping, and returns the columns that are attributes.
+    fn list_columns(&mut self, table: &TableReader, mapping: &Mapping) -> Vec<(usize, String)> {
+        let TableAccount { table: kind, columns, ignored_columns, .. } = &mut self.account;
+        let header = |at| table.header().text(at).to_owned();
+        let mut others: Vec<_> = mapping.unused().into_iter().map(|at| (at, header(at))).collect();
+        others.retain(|(_, header)| !header.is_empty());
+        if *kind != TableKind::Investors {
+            others.drain(..).for_each(|(_, header)| add_new(ignored_columns, header));
+        }
+        let fields = mapping.used().map(|(spec, at)| (spec.name, at));
+        for (field, at) in fields.chain(others.iter().map(|other| ("attribute", other.0))) {
+            add_new(columns, ColumnUse { field, header: header(at) });
+        }
+        others
+    }
+
+    fn finish(self, located: &Located) -> TableAccount {
+        let Self { mut account, filters, notes, .. } = self;
+        account.rows_skipped = account.rows_read - account.rows_used;
+        account.notes.extend(notes.iter().map(|(note, files)| match files.len() {
+            1 => format!("{}: {note}", files[0]),
+            count => format!("{} and {} more: {note}", files[0], count - 1),
+        }));
+        let others = &located.files.others;
+        let unread = (!others.is_empty())
+            .then(|| format!("not read: {}", listed(others.iter().map(|f| file_name(f)))));
+        let empty = (account.rows_read == 0).then(|| "the table has no rows".into());
+        let general = filters.notes().chain(unread).chain(empty);
+        account.notes.extend(general.map(|note| format!("{}: {note}", located.name)));
+        account
+    }
+}
+
+fn add_new<T: PartialEq>(list: &mut Vec<T>, item: T) {
+    if !list.contains(&item) {
+        list.push(item);
+    }
+}

@@ -1,0 +1,129 @@
+//! Finds each table's files in a folder.
+
+use std::path::{Path, PathBuf};
+
+use super::{ReadParams, TableKind};
+use crate::Error;
+use crate::error::listed;
+use crate::spelling::text::among;
+use crate::table::files::{file_name, table_stem, visible_entries};
+use crate::table::{TableFiles, table_files};
+
+const UNREADABLE: &str =
+    "xls xlsb ods numbers json jsonl xml zip gz bz2 xz zst 7z feather arrow pq dta sav pkl";
+
+pub(super) struct Located {
+    pub kind: TableKind,
+    pub path: PathBuf,
+    /// The path as accounts show it.
+    pub name: String,
+    pub is_folder: bool,
+    pub files: TableFiles,
+}
+
+impl Located {
+    pub fn name_of(&self, file: &Path) -> String {
+        if self.is_folder {
+            format!("{}/{}", self.name, file_name(file))
+        } else {
+            self.name.clone()
+        }
+    }
+}
+
+/// The table that a folder's entry is, by its name.
+pub(crate) fn kind_of(entry: &Path) -> Option<TableKind> {
+    let stem = stem(entry)?;
+    TableKind::ALL.iter().copied().find(|kind| kind.name() == stem)
+}
+
+fn stem(entry: &Path) -> Option<String> {
+    let name = file_name(entry).to_lowercase();
+    if entry.is_dir() { Some(name) } else { table_stem(&name).map(String::from) }
+}
+
+/// The tables, and a note on the files that are left.
+pub(super) fn locate(
+    folder: &Path,
+    params: &ReadParams,
+) -> Result<(Vec<Located>, Option<String>), Error> {
+    if folder.is_file() {
+        return Err(Error::folder(
+            folder,
+            "this is a file; give its folder, and name the file with `--trades FILE`",
+        ));
+    }
+    let named: Vec<_> = params.files.values().filter_map(|path| path.canonicalize().ok()).collect();
+    let mut left = visible_entries(folder)?;
+    left.retain(|entry| !entry.canonicalize().is_ok_and(|entry| named.contains(&entry)));
+
+    let mut tables = Vec::new();
+    for &kind in TableKind::ALL {
+        let path = match params.files.get(&kind) {
+            Some(path) => Some(path.clone()),
+            None => take(folder, &mut left, kind)?,
+        };
+        let Some(path) = path else { continue };
+        let files = table_files(&path)?;
+        let (name, is_folder) = (relative_name(folder, &path), path.is_dir());
+        tables.push(Located { kind, path, name, is_folder, files });
+    }
+    left.retain(|entry| {
+        let name = file_name(entry).to_lowercase();
+        let resembles = |&kind: &TableKind| name.contains(kind.name()) || is_near_miss(entry, kind);
+        table_stem(&name).is_some() || TableKind::ALL.iter().any(resembles)
+    });
+    let names = listed(left.iter().map(|entry| file_name(entry)));
+    if tables.first().is_none_or(|table| table.kind != TableKind::Trades) {
+        let seen = if left.is_empty() { String::new() } else { format!(" (it has {names})") };
+        let problem = format!(
+            "the folder has no trades table{seen}; add trades.csv, or name the file with `--trades FILE`"
+        );
+        return Err(Error::folder(folder, problem));
+    }
+    Ok((tables, (!left.is_empty()).then(|| format!("not read: {names}"))))
+}
+
+fn take(
+    folder: &Path,
+    entries: &mut Vec<PathBuf>,
+    kind: TableKind,
+) -> Result<Option<PathBuf>, Error> {
+    let mut found: Vec<_> = entries.extract_if(.., |entry| kind_of(entry) == Some(kind)).collect();
+    let problem = if found.len() > 1 {
+        let names = listed(found.iter().map(|entry| file_name(entry)));
+        format!("{names} could each be the {kind} table; keep one, or choose with `--{kind} FILE`")
+    } else if let Some(miss) =
+        entries.iter().find(|entry| found.is_empty() && is_near_miss(entry, kind))
+    {
+        let name = file_name(miss);
+        match stem(miss) {
+            Some(_) => format!(
+                "`{name}` looks like the {kind} table; rename it, name it with `--{kind} FILE`, or move it away"
+            ),
+            None => format!(
+                "`{name}` is in a format that cannot be read; save it as CSV, xlsx or Parquet, or move it away"
+            ),
+        }
+    } else {
+        return Ok(found.pop());
+    };
+    Err(Error::folder(folder, problem))
+}
+
+/// Whether the entry has the table's name but for a slip of the keys, or in another format.
+fn is_near_miss(entry: &Path, kind: TableKind) -> bool {
+    let name = file_name(entry).to_lowercase();
+    let is_data =
+        stem(entry).is_some() || name.rsplit('.').next().is_some_and(|end| among(end, UNREADABLE));
+    let slips = if kind.name().len() > 8 { 2 } else { 1 };
+    is_data && strsim::osa_distance(name.split('.').next().unwrap_or(""), kind.name()) <= slips
+}
+
+fn relative_name(folder: &Path, path: &Path) -> String {
+    let resolved =
+        || Some(path.canonicalize().ok()?.strip_prefix(folder.canonicalize().ok()?).ok()?.into());
+    let inside: Option<PathBuf> = if path.parent() == Some(folder) { None } else { resolved() };
+    let parts: Vec<_> = inside.iter().flatten().map(|part| part.to_string_lossy()).collect();
+    if parts.is_empty() { file_name(path) } else { parts.join("/") }
+}

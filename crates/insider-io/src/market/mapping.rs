@@ -1,0 +1,243 @@
+//! Decides which column holds each field of one file.
+
+use std::ops::ControlFlow;
+use std::path::Path;
+
+use super::fields::{self, Field, Spec, key};
+use super::{ColumnChoice, TableKind};
+use crate::Error;
+use crate::error::listed;
+use crate::spelling::text::{among, is_missing};
+use crate::table::{Expected, Row, TableReader};
+
+/// Opens a file of `kind`, looking for the header that names its fields.
+pub(super) fn open<'a>(
+    path: &Path,
+    kind: TableKind,
+    choices: &[ColumnChoice],
+) -> Result<TableReader<'a>, Error> {
+    let chosen: Vec<_> = choices.iter().map(|choice| key(&choice.header)).collect();
+    let is_known = |header: &str| {
+        if !header.contains(char::is_alphabetic) {
+            return false;
+        }
+        let key = key(header);
+        chosen.contains(&key) || fields::of(kind).iter().any(|spec| spec.knows(&key))
+    };
+    TableReader::open_expecting(path, &Expected::new(kind.name(), &is_known))
+}
+
+/// The columns that a user's name for one could mean: those spelled just so, else those like it.
+pub(super) fn columns_called(header: &Row, name: &str) -> Vec<usize> {
+    let all = || 0..header.width();
+    let exact: Vec<_> = all().filter(|&at| header.text(at) == name).collect();
+    let wanted = key(name);
+    if exact.is_empty() && wanted != "_" {
+        all().filter(|&at| key(header.text(at)) == wanted).collect()
+    } else {
+        exact
+    }
+}
+
+pub(super) struct Mapping {
+    kind: TableKind,
+    keys: Vec<String>,
+    columns: [Option<usize>; Field::COUNT],
+    /// For each field, the columns that could hold it but were not chosen.
+    undecided: [Vec<usize>; Field::COUNT],
+    /// The positions of the user's choices that applied.
+    pub applied: Vec<usize>,
+    pub notes: Vec<String>,
+}
+
+impl Mapping {
+    /// The user's choices come first, then our own names, synonyms, and last the content.
+    pub fn new(
+        table: &TableReader,
+        kind: TableKind,
+        choices: &[ColumnChoice],
+    ) -> Result<Self, Error> {
+        let mut mapping = Self {
+            kind,
+            keys: table.header().texts().map(key).collect(),
+            columns: [None; Field::COUNT],
+            undecided: Default::default(),
+            applied: Vec::new(),
+            notes: Vec::new(),
+        };
+        let specs = fields::of(kind);
+        specs.iter().try_for_each(|spec| mapping.apply_choices(table, spec, choices))?;
+        for spec in specs {
+            mapping.take_only(
+                spec,
+                mapping.free(|key| spec.is_named(key) && !among(key, spec.doubtful)),
+            );
+        }
+        for spec in specs {
+            mapping.take_only(spec, mapping.free(|key| among(key, spec.synonyms)));
+        }
+        specs.iter().try_for_each(|spec| mapping.settle_by_content(table, spec))?;
+        specs.iter().for_each(|spec| mapping.note_rivals(table.header(), spec));
+        Ok(mapping)
+    }
+
+    pub fn column(&self, field: Field) -> Option<usize> {
+        self.columns[field as usize]
+    }
+
+    /// The fields that have a column.
+    pub fn used(&self) -> impl Iterator<Item = (&'static Spec, usize)> {
+        fields::of(self.kind).iter().filter_map(|spec| Some((spec, self.column(spec.field)?)))
+    }
+
+    /// The columns that hold no field.
+    pub fn unused(&self) -> Vec<usize> {
+        self.free(|_| true)
+    }
+
+    pub fn has_side(&self) -> bool {
+        [Field::Side, Field::Code, Field::AcquiredDisposed]
+            .iter()
+            .any(|&f| self.column(f).is_some())
+    }
+
+    /// Refuses a file that lacks a required field. Its name may stand in for the company.
+    pub fn require(&self, table: &TableReader, named_for_company: bool) -> Result<(), Error> {
+        for group in fields::required(self.kind) {
+            let Some(spec) = fields::of(self.kind).iter().find(|spec| spec.field == group[0])
+            else {
+                continue;
+            };
+            let rivals = &self.undecided[spec.field as usize];
+            let doubtful = self.free(|key| key != "_" && among(key, spec.doubtful));
+            let stood_in = match spec.field {
+                Field::Company => named_for_company,
+                // Signs do not replace a column that may be the side.
+                Field::Side if !self.has_side() && !doubtful.is_empty() => false,
+                _ => group.iter().any(|&field| self.column(field).is_some()),
+            };
+            if self.column(spec.field).is_some() || (stood_in && rivals.is_empty()) {
+                continue;
+            }
+            let (header, name) = (table.header(), spec.name);
+            let problem = match (rivals.is_empty(), doubtful.is_empty()) {
+                (false, _) => format!("{} could each be the {name}", names(header, rivals)),
+                (_, false) => {
+                    format!("{} may or may not mean the {name}", names(header, &doubtful))
+                }
+                _ => format!("no column for the {name} among {}", listed(header.texts())),
+            };
+            return Err(self.refuse(table, name, problem));
+        }
+        Ok(())
+    }
+
+    pub fn refuse(&self, table: &TableReader, field: &'static str, problem: String) -> Error {
+        let (path, line) = (table.path().into(), table.header().line().max(1));
+        Error::Column { path, line, table: self.kind.name(), field, problem }
+    }
+
+    fn free(&self, accept: impl Fn(&str) -> bool) -> Vec<usize> {
+        let is_free = |&at: &usize| accept(&self.keys[at]) && !self.columns.contains(&Some(at));
+        (0..self.keys.len()).filter(is_free).collect()
+    }
+
+    fn is_open(&self, spec: &Spec) -> bool {
+        self.column(spec.field).is_none() && self.undecided[spec.field as usize].is_empty()
+    }
+
+    fn take_only(&mut self, spec: &Spec, candidates: Vec<usize>) {
+        match candidates[..] {
+            _ if !self.is_open(spec) => {}
+            [only] => self.columns[spec.field as usize] = Some(only),
+            _ => self.undecided[spec.field as usize] = candidates,
+        }
+    }
+
+    fn apply_choices(
+        &mut self,
+        table: &TableReader,
+        spec: &Spec,
+        choices: &[ColumnChoice],
+    ) -> Result<(), Error> {
+        let header = table.header();
+        for scope in [Some(self.kind), None] {
+            let applies =
+                |(_, c): &(usize, &ColumnChoice)| c.table == scope && c.field == spec.name;
+            for (at, choice) in choices.iter().enumerate().filter(applies) {
+                let problem =
+                    match (&columns_called(header, &choice.header)[..], self.column(spec.field)) {
+                        ([], _) if scope.is_none() => continue,
+                        ([], _) => format!(
+                            "no column `{}` among {}",
+                            choice.header,
+                            listed(header.texts())
+                        ),
+                        (&[column], held) if held.is_none_or(|held| held == column) => {
+                            self.columns[spec.field as usize] = Some(column);
+                            self.applied.push(at);
+                            continue;
+                        }
+                        _ => format!("more than one column is named for the {}", spec.name),
+                    };
+                return Err(self.refuse(table, spec.name, problem));
+            }
+            if self.column(spec.field).is_some() {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// Takes a doubtful column most of whose cells can only be this field's. The
+    /// rows that hold something else are then skipped, each with its reason.
+    fn settle_by_content(&mut self, table: &TableReader, spec: &Spec) -> Result<(), Error> {
+        let Some(fits) = spec.settled_by.filter(|_| self.is_open(spec)) else { return Ok(()) };
+        let mut fitting = Vec::new();
+        for column in self.free(|key| among(key, spec.doubtful)) {
+            let (mut lead, mut verdicts) = (0_i64, super::memo::Memo::default());
+            table.scan(|row| {
+                let text = row.text(column);
+                if !is_missing(text) {
+                    lead += verdicts
+                        .get(text, |text| if fits(&self.keys[column], text) { 1 } else { -1 });
+                }
+                ControlFlow::Continue(())
+            })?;
+            fitting.extend((lead > 0).then_some(column));
+        }
+        self.take_only(spec, fitting);
+        Ok(())
+    }
+
+    fn note_rivals(&mut self, header: &Row, spec: &Spec) {
+        let (name, table) = (spec.name, self.kind);
+        let option = format!("`--column {table}.{name}=HEADER`");
+        match self.column(spec.field) {
+            Some(column) => {
+                let rivals = self.free(|key| among(key, spec.synonyms));
+                if !rivals.is_empty() && table != TableKind::Investors {
+                    let (used, rivals) = (header.text(column), names(header, &rivals));
+                    self.notes.push(format!(
+                        "the {name} is read from `{used}`, not {rivals}; {option} changes that"
+                    ));
+                }
+            }
+            // The side's own note covers a column that may be its code.
+            None if spec.field == Field::Code
+                && self.undecided[spec.field as usize].is_empty()
+                && self.free(|key| key == "code").is_empty() => {}
+            None => {
+                let rivals = self.free(|key| key != "_" && spec.knows(key));
+                if !rivals.is_empty() {
+                    let rivals = names(header, &rivals);
+                    self.notes.push(format!("{rivals} may or may not be the {name} and is not used; {option} would use it"));
+                }
+            }
+        }
+    }
+}
+
+fn names(header: &Row, columns: &[usize]) -> String {
+    listed(columns.iter().map(|&at| header.text(at)))
+}

@@ -1,0 +1,120 @@
+//! Reads a folder of tables into a market.
+
+mod account;
+mod amounts;
+mod cells;
+mod clock;
+mod fields;
+mod filters;
+mod id_list;
+mod instrument;
+mod load;
+pub(crate) mod locate;
+mod mapping;
+mod memo;
+mod params;
+mod records;
+mod side;
+mod skipped;
+mod trades;
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use insider_features::Market;
+use jiff::tz::TimeZone;
+use tipoff_core::{Stage, Watch, unwatched};
+
+pub use account::{Account, ColumnUse, SkipCause, TableAccount};
+pub use id_list::{InvestorList, read_investor_list};
+pub use params::{ColumnChoice, ReadParams, RowFilter, TableKind};
+pub use skipped::{Skipped, SkippedRow};
+
+use crate::Error;
+
+/// A market, and what became of the files that it was read from.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Loaded {
+    /// The records.
+    pub market: Market,
+    /// The rows that were not used.
+    pub skipped: Skipped,
+    /// Each table's files, counts, columns and notes.
+    pub account: Account,
+}
+
+/// Reads the tables in `folder`. The order of their rows does not matter.
+///
+/// Text and Parquet files are streamed, so memory is that of the [`Market`] and
+/// 12 bytes for each skipped row.
+///
+/// # Errors
+/// - [`Error::Folder`] if there is no trades table, a table has two candidates, or a
+///   missing table's name is nearly a file's.
+/// - [`Error::Column`] if a required field has no clear column.
+/// - [`Error::Ambiguous`] if dates, numbers or times need an option to be read.
+/// - [`Error::NoUsableRows`] if there are no trades, or all of a table's rows are skipped.
+/// - [`Error::Market`] if two prices, splits or market returns for one day differ.
+/// - [`Error::Param`] for an unknown time zone, or a column that no file has.
+/// - Those of [`TableReader`](crate::table::TableReader), for files that cannot be read.
+pub fn read_market(folder: impl AsRef<Path>, params: &ReadParams) -> Result<Loaded, Error> {
+    read_market_with(folder, params, unwatched)
+}
+
+/// [`read_market`], telling `watch` how many KiB of the files have been read.
+///
+/// # Errors
+/// As for [`read_market`], and [`Error::Cancelled`].
+pub fn read_market_with(
+    folder: impl AsRef<Path>,
+    params: &ReadParams,
+    watch: impl Watch,
+) -> Result<Loaded, Error> {
+    let zone = |name| {
+        TimeZone::get(name)
+            .map_err(|_| Error::param("--time-zone", "a zone such as America/New_York", name))
+    };
+    let exchange = params.time_zone.as_deref().map(zone).transpose()?;
+    let (located, unread) = locate::locate(folder.as_ref(), params)?;
+    let total =
+        located.iter().flat_map(|table| &table.files.files).map(|file| load::units(file)).sum();
+    let stage = Stage::new("reading files", total, &watch);
+    let mut loader = load::Loader {
+        params,
+        exchange,
+        stage: &stage,
+        market: Market::builder(),
+        skipped: skipped::SkipLog::default(),
+        applied: BTreeSet::new(),
+    };
+    let tables = located.iter().map(|table| loader.table(table)).collect::<Result<_, _>>()?;
+    if let Some(unused) = (0..params.columns.len()).find(|at| !loader.applied.contains(at)) {
+        return Err(Error::param(
+            "--column",
+            "for a header that some file has",
+            &params.columns[unused],
+        ));
+    }
+    let market = loader.market.finish()?;
+    let companies = look_alikes("companies", market.companies().map(|id| market.company_name(id)));
+    let investors = look_alikes("investors", market.investors().map(|id| market.investor_name(id)));
+    let notes = [unread, companies, investors].into_iter().flatten().collect();
+    Ok(Loaded { market, skipped: loader.skipped.finish(), account: Account { tables, notes } })
+}
+
+/// Warns of ids that one file's letter case, or a spreadsheet's lost zeros, may have split in two.
+fn look_alikes<'a>(what: &str, ids: impl Iterator<Item = &'a str>) -> Option<String> {
+    let mut seen = foldhash::HashMap::default();
+    let mut twins = ids
+        .filter_map(|id| Some((seen.insert(id.trim_start_matches('0').to_lowercase(), id)?, id)));
+    let ((one, other), count) = (twins.next()?, twins.count() + 1);
+    Some(format!(
+        "{what} whose ids differ only in letter case or leading zeros are kept apart, such as `{one}` and `{other}` (pairs: {count})"
+    ))
+}
+
+/// Whether a column of the investors table with this header would be taken for the id.
+pub(crate) fn is_investor_header(header: &str) -> bool {
+    fields::key(header) == "investor"
+}

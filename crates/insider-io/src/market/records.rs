@@ -1,0 +1,77 @@
+//! What a row of each table other than trades means.
+
+use insider_features::{Announcement, MarketBuilder, Price};
+
+use super::amounts;
+use super::cells::{Cells, Dated};
+use super::fields::Field;
+use super::skipped::Skip;
+
+type Added<'a> = Result<(), Skip<'a>>;
+
+pub(super) fn announcement<'a>(
+    market: &mut MarketBuilder,
+    cells: &Cells<'a>,
+    when: Dated<'a>,
+) -> Added<'a> {
+    let (company, (date, time)) = (cells.id(Field::Company)?, when?);
+    let mut news = Announcement::new(company, date).of_kind(cells.text(Field::Kind));
+    news.time = time;
+    Ok(market.announcement(news)?)
+}
+
+pub(super) fn price<'a>(
+    market: &mut MarketBuilder,
+    cells: &Cells<'a>,
+    when: Dated<'a>,
+) -> Added<'a> {
+    let (company, (date, _)) = (cells.id(Field::Company)?, when?);
+    // One row's adjusted close would be on another scale than its neighbours' closes.
+    let close = if cells.has(Field::Close) { Field::Close } else { Field::AdjClose };
+    let mut price = Price::new(company, date, cells.required_number(close)?);
+    price.adj_close = cells.number(Field::AdjClose)?;
+    Ok(market.price(price)?)
+}
+
+pub(super) fn split<'a>(
+    market: &mut MarketBuilder,
+    cells: &Cells<'a>,
+    when: Dated<'a>,
+) -> Added<'a> {
+    let (company, (date, _)) = (cells.id(Field::Company)?, when?);
+    let spelled_out = |skip| amounts::split_ratio(cells.text(Field::Ratio)).ok_or(skip);
+    Ok(market.split(company, date, cells.required_number(Field::Ratio).or_else(spelled_out)?)?)
+}
+
+pub(super) fn insider<'a>(market: &mut MarketBuilder, cells: &Cells<'a>) -> Added<'a> {
+    Ok(market.insider(cells.id(Field::Investor)?, cells.id(Field::Company)?)?)
+}
+
+pub(super) fn factor<'a>(
+    market: &mut MarketBuilder,
+    cells: &Cells<'a>,
+    when: Dated<'a>,
+) -> Added<'a> {
+    let (date, _) = when?;
+    let value = match (cells.has(Field::Market), cells.has(Field::Rf)) {
+        (true, _) => cells.required_number(Field::Market)?,
+        (false, true) => cells.required_number(Field::MktRf)? + cells.required_number(Field::Rf)?,
+        (false, false) => cells.required_number(Field::MktRf)?,
+    };
+    Ok(market.market_return(date, value)?)
+}
+
+pub(super) fn investor<'a>(
+    market: &mut MarketBuilder,
+    cells: &Cells<'a>,
+    attributes: &[(usize, String)],
+) -> Added<'a> {
+    let (investor, row) = (cells.id(Field::Investor)?, cells.row);
+    let mut added = Err(Skip::row("has no attribute"));
+    for (column, name) in attributes {
+        if !row.text(*column).is_empty() || row.is_literal(*column) {
+            added = Ok(market.attribute(investor, name, row.text(*column))?);
+        }
+    }
+    added
+}

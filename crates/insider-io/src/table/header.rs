@@ -1,0 +1,52 @@
+//! Tells the header from the title rows above it.
+
+use super::{Expected, Row};
+use crate::{Error, limits};
+
+/// The first rows that are not blank.
+pub(super) fn head(
+    mut read: impl FnMut(&mut Row) -> Result<bool, Error>,
+) -> Result<Vec<Row>, Error> {
+    let (mut rows, mut row) = (Vec::new(), Row::default());
+    while rows.len() < limits::HEADER_ROWS && read(&mut row)? {
+        let names_separator = row.text(0).get(..4).is_some_and(|s| s.eq_ignore_ascii_case("sep="));
+        if !(row.is_blank() || (row.line() == 1 && names_separator)) {
+            rows.push(row.clone());
+        }
+    }
+    Ok(rows)
+}
+
+/// The header's position, and how many expected names it has.
+pub(super) fn find(head: &[Row], expected: &Expected) -> Option<(usize, usize)> {
+    let widest = head.iter().map(Row::filled).max()?;
+    let is_wide = |row: &Row| 2 * row.filled() > widest;
+    // A data frame's index column has no name.
+    let is_full = |row: &Row| row.filled() + usize::from(row.text(0).is_empty()) >= widest;
+    let first_wide = head.iter().position(is_wide).unwrap_or(0);
+    let nearly_full = |row: &Row| is_full(row) || (is_wide(row) && row.filled() + 1 >= widest);
+    let by_shape = head.iter().position(nearly_full).unwrap_or(first_wide);
+
+    let (mut best, mut most) = (by_shape, 0);
+    for (at, row) in head.iter().enumerate() {
+        // One familiar word in a row of data does not make it the header.
+        let needed = if at > by_shape && widest > 1 { (most + 1).max(2) } else { most + 1 };
+        let known = row.texts().filter(|name| (expected.is_known)(name)).count();
+        if known >= needed || (known == most && known > 0 && at == by_shape) {
+            (best, most) = (at, known);
+        }
+        // Below a header that has two known names and the full width, all is data.
+        if most >= 2 && at >= by_shape && is_full(&head[best]) {
+            break;
+        }
+    }
+    Some((best, most))
+}
+
+/// How well these rows look like a table; greater is better.
+pub(super) fn fit(head: &[Row], expected: &Expected) -> (usize, usize, usize) {
+    let Some((at, known)) = find(head, expected) else { return (0, 0, 0) };
+    let width = head[at].width();
+    let alike = head[at..].iter().filter(|row| row.width() == width && width > 1).count();
+    (known, alike, width)
+}

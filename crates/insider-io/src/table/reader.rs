@@ -1,0 +1,320 @@
+use std::fs::File;
+use std::io::Read;
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use tipoff_core::Stage;
+
+use super::delimited::{self, Delimited};
+use super::text_stream::TextStream;
+use super::{Row, RowKind, Source, contain_panic, header, workbook};
+use crate::Error;
+use crate::error::excerpt;
+use crate::spelling::{number, text};
+
+const ROWS_BETWEEN_REPORTS: u64 = 1 << 14;
+
+/// What a caller knows of a table, which helps to find its header and sheet.
+#[derive(Clone, Copy)]
+pub struct Expected<'a> {
+    pub(super) sheet: &'a str,
+    pub(super) is_known: &'a dyn Fn(&str) -> bool,
+}
+
+impl<'a> Expected<'a> {
+    /// The header is the row with the most names that `is_known` accepts. Of a
+    /// workbook's sheets, one called `sheet` is preferred.
+    pub fn new(sheet: &'a str, is_known: &'a dyn Fn(&str) -> bool) -> Self {
+        Self { sheet, is_known }
+    }
+}
+
+#[derive(Clone)]
+enum Format {
+    Delimited(u8),
+    Sheet(Arc<workbook::Sheet>),
+    #[cfg(feature = "parquet")]
+    Parquet,
+}
+
+/// All that is needed to read a file's rows again.
+#[derive(Clone)]
+struct Layout {
+    path: PathBuf,
+    format: Format,
+    header: Row,
+    /// Cells that a row may have: the header's, and any separators that end every row.
+    widest: usize,
+}
+
+/// Reads one CSV, TSV, xlsx or Parquet file a row at a time.
+///
+/// The format is told from the content. Text and Parquet take constant memory;
+/// a sheet is held whole. Title rows and blank rows are passed over.
+pub struct TableReader<'a> {
+    layout: Layout,
+    source: Box<dyn Source>,
+    row: Row,
+    rows: u64,
+    short_rows: u64,
+    notes: Vec<String>,
+    stage: Option<&'a Stage<'a>>,
+    units: usize,
+    reported: usize,
+}
+
+impl<'a> TableReader<'a> {
+    /// Opens a table whose header is its first row of about the full width.
+    ///
+    /// # Errors
+    /// As for [`open_expecting`](Self::open_expecting).
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
+        Self::open_expecting(path, &Expected::new("", &|_| false))
+    }
+
+    /// Opens a table some of whose column names are known.
+    ///
+    /// # Errors
+    /// [`Error::Io`], [`Error::Empty`], [`Error::Format`] for another format or for
+    /// several sheets that fit, and those of [`advance`](Self::advance).
+    pub fn open_expecting(path: impl AsRef<Path>, expected: &Expected) -> Result<Self, Error> {
+        let path = path.as_ref();
+        let (format, note) = Format::of(path, expected)?;
+        let mut source = format.source(path)?;
+        let head = header::head(|row| source.read(row))?;
+        let at = match head.first() {
+            None => return Err(Error::Empty { path: path.into() }),
+            // Column names from a schema are on line 0.
+            Some(first) if first.line() == 0 => 0,
+            Some(_) => header::find(&head, expected).map_or(0, |(at, _)| at),
+        };
+        let header = head[at].clone();
+        let full_rows = head[at + 1..].iter().map(Row::width).filter(|&w| w >= header.width());
+        let widest = full_rows.min().unwrap_or(header.width());
+        let mut reader = Self::start(Layout { path: path.into(), format, header, widest })?;
+        head[..=at].iter().try_for_each(|row| reader.check_quotes(row))?;
+        reader.notes.extend(note);
+        if at > 0 {
+            let title = head[0].texts().find(|text| !text.is_empty()).unwrap_or_default();
+            let (line, title) = (head[at].line(), excerpt(title));
+            reader.notes.push(format!("the header is on line {line}, below the title `{title}`"));
+        }
+        Ok(reader)
+    }
+
+    fn start(layout: Layout) -> Result<Self, Error> {
+        let (mut source, mut row) = (layout.format.source(&layout.path)?, Row::default());
+        while source.read(&mut row)? && row.line() < layout.header.line() {}
+        let notes = Vec::new();
+        Ok(Self {
+            layout,
+            source,
+            row,
+            rows: 0,
+            short_rows: 0,
+            notes,
+            stage: None,
+            units: 0,
+            reported: 0,
+        })
+    }
+
+    /// Advances `stage` by `units` in the course of the file, and lets it cancel.
+    #[must_use]
+    pub fn watched(self, stage: &'a Stage<'a>, units: usize) -> Self {
+        Self { stage: Some(stage), units, ..self }
+    }
+
+    /// The file.
+    pub fn path(&self) -> &Path {
+        &self.layout.path
+    }
+
+    /// The column names.
+    pub fn header(&self) -> &Row {
+        &self.layout.header
+    }
+
+    /// The row that [`advance`](Self::advance) last moved to.
+    pub fn row(&self) -> &Row {
+        &self.row
+    }
+
+    /// What a user should know of how the rows so far were read.
+    pub fn notes(&self) -> Vec<String> {
+        let short = (self.short_rows > 0).then(|| {
+            format!(
+                "rows that end early, whose last cells were taken as blank: {}",
+                self.short_rows
+            )
+        });
+        self.notes.iter().cloned().chain(short).collect()
+    }
+
+    /// Moves to the next row that is not blank; false at the end.
+    ///
+    /// # Errors
+    /// [`Error::Format`] for damaged or truncated data, [`Error::UnclosedQuote`],
+    /// [`Error::Limit`], [`Error::Io`] and [`Error::Cancelled`].
+    pub fn advance(&mut self) -> Result<bool, Error> {
+        loop {
+            if !self.source.read(&mut self.row)? {
+                self.report(1.0)?;
+                return Ok(false);
+            }
+            self.rows += 1;
+            if self.rows.is_multiple_of(ROWS_BETWEEN_REPORTS) {
+                self.report(self.source.progress())?;
+            }
+            if !self.row.is_blank() {
+                self.check_quotes(&self.row)?;
+                self.row.kind = self.classify();
+                return Ok(true);
+            }
+        }
+    }
+
+    /// Shows `visit` the file's data rows from the top until it breaks, and says
+    /// whether it did. This reader stays where it is.
+    ///
+    /// # Errors
+    /// As for [`advance`](Self::advance).
+    pub fn scan(&self, mut visit: impl FnMut(&Row) -> ControlFlow<()>) -> Result<bool, Error> {
+        let mut again = Self { stage: self.stage, ..Self::start(self.layout.clone())? };
+        while again.advance()? {
+            if again.row.kind == RowKind::Data && visit(&again.row).is_break() {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// Whether any data row's text in `column` passes `test`.
+    pub(crate) fn any(&self, column: usize, test: impl Fn(&str) -> bool) -> Result<bool, Error> {
+        self.scan(|row| match test(row.text(column)) {
+            true => ControlFlow::Break(()),
+            false => ControlFlow::Continue(()),
+        })
+    }
+
+    /// The error for the current row's `value`, which `option` would settle.
+    pub(crate) fn ambiguous(
+        &self,
+        line: u64,
+        value: &str,
+        doubt: String,
+        option: &'static str,
+    ) -> Error {
+        Error::Ambiguous {
+            path: self.path().into(),
+            line,
+            value: excerpt(value).into(),
+            doubt,
+            option,
+        }
+    }
+
+    pub(super) fn separator(&self) -> Option<u8> {
+        if let Format::Delimited(separator) = self.layout.format { Some(separator) } else { None }
+    }
+
+    fn report(&mut self, share: f64) -> Result<(), Error> {
+        let due = ((share * self.units as f64) as usize).clamp(self.reported, self.units);
+        let fresh = due - std::mem::replace(&mut self.reported, due);
+        Ok(self.stage.map_or(Ok(()), |stage| stage.advance(fresh))?)
+    }
+
+    fn check_quotes(&self, row: &Row) -> Result<(), Error> {
+        let width = self.layout.widest;
+        if row.multiline
+            && self.separator().is_some_and(|s| delimited::swallows_rows(row, width, s))
+        {
+            return Err(Error::UnclosedQuote { path: self.path().into(), line: row.line() });
+        }
+        Ok(())
+    }
+
+    fn classify(&mut self) -> RowKind {
+        let (row, header) = (&self.row, &self.layout.header);
+        if (0..header.width()).all(|at| row.text(at).eq_ignore_ascii_case(header.text(at)))
+            && !row.is_literal(0)
+        {
+            return RowKind::RepeatedHeader;
+        }
+        if is_totals(row, header) {
+            return RowKind::Total;
+        }
+        if row.width() == header.width() || self.separator().is_none() {
+            return RowKind::Data;
+        }
+        if row.width() > self.layout.widest || row.reach() > header.width() {
+            return RowKind::TooLong;
+        }
+        if row.width() < header.reach() {
+            if row.unterminated {
+                return RowKind::CutShort;
+            }
+            self.short_rows += u64::from(row.width() > 1);
+        }
+        RowKind::Data
+    }
+}
+
+/// Total is also a company's name, so the rest of the row must look like sums.
+fn is_totals(row: &Row, header: &Row) -> bool {
+    let Some(label) = row.texts().position(|text| !text.is_empty()) else { return false };
+    text::is_total(row.text(label))
+        && !row.is_literal(label)
+        && row.texts().skip(label + 1).all(|text| text.is_empty() || number::is_number(text))
+        && (row.filled() < header.filled() || header.filled() <= 2)
+}
+
+impl std::fmt::Debug for TableReader<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("TableReader").field("path", &self.path()).field("row", &self.row).finish()
+    }
+}
+
+impl Format {
+    /// The file's format, and a note on what of it is not read.
+    fn of(path: &Path, expected: &Expected) -> Result<(Self, Option<String>), Error> {
+        if !path.metadata().map_err(Error::io(path))?.is_file() {
+            return Err(Error::format(path, "this is not a regular file; save the table to one"));
+        }
+        let mut magic = Vec::new();
+        let file = File::open(path).map_err(Error::io(path))?;
+        file.take(4).read_to_end(&mut magic).map_err(Error::io(path))?;
+        match &magic[..] {
+            b"PK\x03\x04" => {
+                let (sheet, note) = contain_panic(path, || workbook::open(path, expected))?;
+                Ok((Self::Sheet(sheet.into()), note))
+            }
+            b"\xd0\xcf\x11\xe0" => Err(Error::format(
+                path,
+                "this is an xls or a locked workbook; save it as plain xlsx",
+            )),
+            #[cfg(feature = "parquet")]
+            b"PAR1" => {
+                let nested = super::parquet::Parquet::open(path)?.nested;
+                let note =
+                    format!("nested columns are not read: {}", crate::error::listed(&nested));
+                Ok((Self::Parquet, (!nested.is_empty()).then_some(note)))
+            }
+            #[cfg(not(feature = "parquet"))]
+            b"PAR1" => Err(Error::format(path, "reading Parquet needs the `parquet` feature")),
+            _ => Ok((Self::Delimited(delimited::find_separator(path, expected)?), None)),
+        }
+    }
+
+    fn source(&self, path: &Path) -> Result<Box<dyn Source>, Error> {
+        Ok(match self {
+            Self::Delimited(separator) => {
+                Box::new(Delimited::new(path, TextStream::open(path)?, *separator))
+            }
+            Self::Sheet(sheet) => Box::new(workbook::Rows::new(sheet.clone())),
+            #[cfg(feature = "parquet")]
+            Self::Parquet => Box::new(super::parquet::Parquet::open(path)?),
+        })
+    }
+}

@@ -1,0 +1,104 @@
+use std::io::{self, Write};
+
+use tipoff_core::{Cell, Table};
+
+use crate::spelling::text::{is_formula, needs_apostrophe};
+
+const FLUSH_BYTES: usize = 1 << 16;
+
+/// Writes `table` as UTF-8 CSV with a header. It does its own buffering.
+///
+/// Booleans are `true` and `false`, an undefined number is empty, and a number has the
+/// fewest digits that read back to it. Text that a spreadsheet would run as a formula
+/// gets an apostrophe in front, which this crate's readers take off again.
+///
+/// ```
+/// let rows = [("=1+1", -0.5), ("007", f64::NAN)];
+/// let table = tipoff_core::Table::over(&rows).column("id", |r| r.0).column("gain", |r| r.1);
+/// let mut csv = Vec::new();
+/// insider_io::write_csv(&table.finish(), &mut csv)?;
+/// assert_eq!(csv, b"id,gain\n'=1+1,-0.5\n007,\n");
+/// # Ok::<(), std::io::Error>(())
+/// ```
+///
+/// # Errors
+/// Those of `out`.
+pub fn write_csv(table: &Table, out: impl Write) -> io::Result<()> {
+    let mut csv = CsvWriter::new(out, |text| {
+        is_formula(text) || (text.starts_with('\'') && needs_apostrophe(text))
+    });
+    csv.row(table.names().iter().map(|name| name.as_str().into()))?;
+    (0..table.len()).try_for_each(|row| csv.row(table.row(row)))?;
+    csv.finish()
+}
+
+pub(super) struct CsvWriter<W> {
+    out: W,
+    buffer: Vec<u8>,
+    gets_apostrophe: fn(&str) -> bool,
+}
+
+impl<W: Write> CsvWriter<W> {
+    pub fn new(out: W, gets_apostrophe: fn(&str) -> bool) -> Self {
+        Self { out, buffer: Vec::with_capacity(2 * FLUSH_BYTES), gets_apostrophe }
+    }
+
+    pub fn row<'a>(&mut self, cells: impl Iterator<Item = Cell<'a>>) -> io::Result<()> {
+        let start = self.buffer.len();
+        for (column, cell) in cells.enumerate() {
+            if column > 0 {
+                self.buffer.push(b',');
+            }
+            self.cell(&cell);
+        }
+        // Other readers drop an empty line.
+        if self.buffer.len() == start {
+            self.push("\"\"");
+        }
+        self.buffer.push(b'\n');
+        if self.buffer.len() >= FLUSH_BYTES {
+            self.out.write_all(&self.buffer)?;
+            self.buffer.clear();
+        }
+        Ok(())
+    }
+
+    pub fn finish(mut self) -> io::Result<()> {
+        self.out.write_all(&self.buffer)?;
+        self.out.flush()
+    }
+
+    fn cell(&mut self, cell: &Cell) {
+        match cell {
+            Cell::Text(text) => self.text(text),
+            Cell::Bool(truth) => self.push(if *truth { "true" } else { "false" }),
+            Cell::Integer(integer) => self.push(itoa::Buffer::new().format(*integer)),
+            Cell::Number(number) if number.is_finite() => {
+                let mut digits = zmij::Buffer::new();
+                let digits = digits.format_finite(*number);
+                self.push(digits.strip_suffix(".0").unwrap_or(digits));
+            }
+            Cell::Number(_) | Cell::Empty => {}
+        }
+    }
+
+    fn text(&mut self, text: &str) {
+        // Some spreadsheets also split at semicolons and tabs, which could start a formula.
+        let quoted = text.bytes().any(|b| matches!(b, b',' | b'"' | b'\n' | b'\r' | b';' | b'\t'));
+        let quote = if quoted { "\"" } else { "" };
+        self.push(quote);
+        if (self.gets_apostrophe)(text) {
+            self.push("'");
+        }
+        if quoted && text.contains('"') {
+            self.push(&text.replace('"', "\"\""))
+        } else {
+            self.push(text)
+        }
+        self.push(quote);
+    }
+
+    fn push(&mut self, text: &str) {
+        self.buffer.extend_from_slice(text.as_bytes());
+    }
+}

@@ -1,0 +1,173 @@
+use std::path::Path;
+
+use insider_features::{Announcement, Date, Instrument, Market, Price, Time, TimeOfDay, Trade};
+use tipoff_core::Cell;
+
+use super::OutputFolder;
+use super::csv::CsvWriter;
+use crate::market::{is_investor_header, locate::kind_of};
+use crate::spelling::text::needs_apostrophe;
+use crate::table::files::{file_name, visible_entries};
+use crate::{Error, TableKind};
+
+/// A column's name, and its cell in a row. A column of empty cells is left out.
+type Column<'c, 'a, R> = (&'a str, &'c dyn Fn(&R) -> Cell<'a>);
+
+/// Writes `market` to `folder` as CSV files, whole or not at all.
+///
+/// # Errors
+/// Those of [`OutputFolder::write_market`] and [`OutputFolder::publish`].
+pub fn write_market(market: &Market, folder: impl AsRef<Path>) -> Result<(), Error> {
+    let mut out = OutputFolder::create(folder)?;
+    out.write_market(market)?;
+    out.publish()
+}
+
+impl OutputFolder {
+    /// Stages the CSV files from which [`read_market`](crate::read_market) reads an equal
+    /// market, if it has a trade. Empty tables and unused columns are left out.
+    ///
+    /// # Errors
+    /// [`Error::Folder`] if the folder holds a table that these files would not replace, as
+    /// it would be read with them. [`Error::Param`] for an attribute called `investor` or
+    /// nothing. [`Error::Io`] if writing fails.
+    pub fn write_market(&mut self, market: &Market) -> Result<(), Error> {
+        let written = [
+            self.trades(market)?,
+            self.announcements(market)?,
+            self.prices(market)?,
+            self.rows(
+                TableKind::Splits,
+                || market.splits(),
+                &[
+                    ("company", &|s: &(&str, Date, f64)| s.0.into()),
+                    ("date", &|s| day(s.1)),
+                    ("ratio", &|s| s.2.into()),
+                ],
+            )?,
+            self.rows(
+                TableKind::Insiders,
+                || market.insiders(),
+                &[
+                    ("investor", &|pair: &(&str, &str)| pair.0.into()),
+                    ("company", &|pair| pair.1.into()),
+                ],
+            )?,
+            self.rows(
+                TableKind::Factors,
+                || market.market_returns().iter(),
+                &[("date", &|r: &&(Date, f64)| day(r.0)), ("market", &|r| r.1.into())],
+            )?,
+            self.investors(market)?,
+        ];
+        let entries = if self.path().exists() { visible_entries(self.path())? } else { Vec::new() };
+        let is_left =
+            |entry: &&Path| kind_of(entry).is_some() && !written.contains(&Some(file_name(entry)));
+        entries.iter().map(|entry| entry.as_path()).find(is_left).map_or(Ok(()), |entry| {
+            let problem = format!("`{}` would be read as part of the new market; move it away, or write to another folder", file_name(entry));
+            Err(Error::folder(self.path(), problem))
+        })
+    }
+
+    fn trades<'a>(&mut self, market: &'a Market) -> Result<Option<String>, Error> {
+        let instrument = |instrument| match instrument {
+            Instrument::Put => "put",
+            Instrument::Call => "call",
+            _ => "stock",
+        };
+        let has_options = market.trades().any(|t| t.instrument != Instrument::Stock);
+        let has_plans = market.trades().any(|t| t.planned);
+        self.rows(
+            TableKind::Trades,
+            || market.trades(),
+            &[
+                ("investor", &|t: &Trade<'a>| t.investor.into()),
+                ("company", &|t| t.company.into()),
+                ("date", &|t| day(t.date)),
+                ("time", &|t| time(t.time)),
+                ("side", &|t| t.side.name().into()),
+                ("quantity", &|t| t.quantity.into()),
+                ("price", &|t| t.price.into()),
+                ("value", &|t| t.value.into()),
+                ("instrument", &|t| has_options.then(|| instrument(t.instrument)).into()),
+                ("planned", &|t| has_plans.then_some(t.planned).into()),
+            ],
+        )
+    }
+
+    fn announcements<'a>(&mut self, market: &'a Market) -> Result<Option<String>, Error> {
+        self.rows(
+            TableKind::Announcements,
+            || market.announcements(),
+            &[
+                ("company", &|news: &Announcement<'a>| news.company.into()),
+                ("date", &|news| day(news.date)),
+                ("time", &|news| time(news.time)),
+                ("kind", &|news| news.kind.into()),
+            ],
+        )
+    }
+
+    fn prices<'a>(&mut self, market: &'a Market) -> Result<Option<String>, Error> {
+        self.rows(
+            TableKind::Prices,
+            || market.prices(),
+            &[
+                ("company", &|price: &Price<'a>| price.company.into()),
+                ("date", &|price| day(price.date)),
+                ("close", &|price| price.close.into()),
+                ("adj_close", &|price| price.adj_close.into()),
+            ],
+        )
+    }
+
+    fn investors(&mut self, market: &Market) -> Result<Option<String>, Error> {
+        let names: Vec<_> = market.attribute_names().collect();
+        if let Some(name) = names.iter().find(|name| name.is_empty() || is_investor_header(name)) {
+            return Err(Error::param("attribute", "named, and not `investor`", name));
+        }
+        let values: Vec<_> =
+            names.iter().map(|&name| move |&id: &_| market.attribute(id, name).into()).collect();
+        let id = |&id: &_| market.investor_name(id).into();
+        let mut columns: Vec<Column<_>> = vec![("investor", &id)];
+        columns.extend(names.iter().zip(&values).map(|(&name, value)| (name, value as _)));
+        let described = |&id: &_| names.iter().any(|name| market.attribute(id, name).is_some());
+        self.rows(TableKind::Investors, || market.investors().filter(described), &columns)
+    }
+
+    /// Stages a table unless it is empty, and returns the file's name.
+    fn rows<R, I: Iterator<Item = R>>(
+        &mut self,
+        table: TableKind,
+        rows: impl Fn() -> I,
+        columns: &[Column<R>],
+    ) -> Result<Option<String>, Error> {
+        let used: Vec<_> = columns
+            .iter()
+            .filter(|(_, cell)| rows().any(|row| cell(&row) != Cell::Empty))
+            .collect();
+        if used.is_empty() {
+            return Ok(None);
+        }
+        let name = format!("{table}.csv");
+        self.write_with(&name, |out| {
+            let mut csv = CsvWriter::new(out, needs_apostrophe);
+            csv.row(used.iter().map(|(name, _)| (*name).into()))?;
+            rows().try_for_each(|row| csv.row(used.iter().map(|(_, cell)| cell(&row))))?;
+            csv.finish()
+        })?;
+        Ok(Some(name))
+    }
+}
+
+fn day(date: Date) -> Cell<'static> {
+    date.to_string().into()
+}
+
+fn time(time: Option<TimeOfDay>) -> Cell<'static> {
+    match time {
+        // 00:00:00 reads as no time.
+        Some(TimeOfDay::At(time)) if time == Time::midnight() => "midnight".into(),
+        time => time.map(|time| time.to_string()).into(),
+    }
+}

@@ -1,0 +1,9 @@
+//! Writes tables, markets and whole folders of results.
+
+mod csv;
+mod folder;
+mod market;
+
+pub use csv::write_csv;
+pub use folder::OutputFolder;
+pub use market::write_market;
