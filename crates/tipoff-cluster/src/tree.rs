@@ -11,7 +11,7 @@ use crate::Metric;
 use crate::space::Space;
 
 /// The most columns for which a k-d tree is built; one fewer for [`Metric::Cosine`].
-pub const MAX_TREE_COLUMNS: usize = 6;
+pub const MAX_TREE_COLUMNS: usize = 10;
 
 pub(crate) trait Tree: Send + Sync {
     /// The points whose sum of terms is at most `bound`, in any order.
@@ -52,6 +52,10 @@ pub(crate) fn build(space: &Space) -> Option<Box<dyn Tree>> {
         3 => build_in::<3>(space),
         4 => build_in::<4>(space),
         5 => build_in::<5>(space),
+        6 => build_in::<6>(space),
+        7 => build_in::<7>(space),
+        8 => build_in::<8>(space),
+        9 => build_in::<9>(space),
         MAX_TREE_COLUMNS => build_in::<MAX_TREE_COLUMNS>(space),
         _ => None,
     }

@@ -4,6 +4,8 @@ use ndarray::{Array1, Array2, ArrayView2, Axis, s};
 use rayon::prelude::*;
 use tipoff_core::{Cancelled, Stage, Watch};
 
+use super::sparse::Sparse;
+
 /// A Gram matrix of this many points fills 134 MB.
 const MAX_GRAM_POINTS: usize = 4096;
 /// Rows in one matrix product. It is fixed, so that threads cannot change rounding.
@@ -17,6 +19,8 @@ enum Products {
     Coordinates(Array2<f64>),
     /// Looked up in the matrix of all inner products.
     Gram(Array2<f64>),
+    /// Computed when needed from the few cells that are not zero.
+    Sparse(Sparse),
 }
 
 pub(super) struct Geometry {
@@ -36,16 +40,19 @@ impl Geometry {
         points.outer_iter_mut().zip(rows).for_each(|(mut to, &row)| to.assign(&x.row(row)));
         let filled = centre_dense_columns(&mut points);
         let len = rows.len();
+        let squared_lengths = points.outer_iter().map(|row| row.dot(&row)).collect();
         // The Gram matrix costs as much as n / 2k rounds, and seeding alone
         // costs about ten; a round on it then reads n, not k × columns, a point.
-        let sparse = filled <= points.len() / 10;
-        let pays = (sparse || len <= 30 * clusters) && 4 * len <= clusters * x.ncols();
-        if len > MAX_GRAM_POINTS || !pays {
-            let squared_lengths = points.outer_iter().map(|row| row.dot(&row)).collect();
-            return Ok(Self { products: Products::Coordinates(points), squared_lengths });
-        }
-        let gram = if sparse { sparse_gram(&points, watch) } else { dense_gram(&points, watch) }?;
-        Ok(Self { squared_lengths: gram.diag().to_vec(), products: Products::Gram(gram) })
+        let gram_pays =
+            len <= MAX_GRAM_POINTS.min(30 * clusters) && 4 * len <= clusters * x.ncols();
+        let products = if filled <= points.len() / 10 {
+            Products::Sparse(Sparse::new(&points))
+        } else if gram_pays {
+            Products::Gram(gram(&points, watch)?)
+        } else {
+            Products::Coordinates(points)
+        };
+        Ok(Self { products, squared_lengths })
     }
 
     /// Row i holds the squared distances from point `from[i]` to every point.
@@ -53,6 +60,7 @@ impl Geometry {
         let mut result = match &self.products {
             Products::Coordinates(points) => points.select(Axis(0), from).dot(&points.t()),
             Products::Gram(gram) => gram.select(Axis(0), from),
+            Products::Sparse(sparse) => sparse.products_of(from),
         };
         for (mut row, &point) in result.outer_iter_mut().zip(from) {
             let own = self.squared_lengths[point];
@@ -66,24 +74,24 @@ impl Geometry {
 
     /// For each point, its nearest centre (the first on a tie) and the squared distance.
     pub fn nearest(&self, centres: &[Centre]) -> Vec<(usize, f64)> {
-        let (Products::Coordinates(rows) | Products::Gram(rows)) = &self.products;
-        // The mean of Gram rows holds the centre's inner product with each point.
-        let mut means = Array2::zeros((centres.len(), rows.ncols()));
-        for (mut mean, centre) in means.outer_iter_mut().zip(centres) {
-            centre.iter().for_each(|&(point, share)| mean.scaled_add(share, &rows.row(point)));
-        }
+        let means = match &self.products {
+            // A mean of Gram rows holds the centre's inner product with each point.
+            Products::Coordinates(rows) | Products::Gram(rows) => means_of(rows, centres),
+            Products::Sparse(sparse) => sparse.means(centres),
+        };
         let lengths: Vec<f64> = (means.outer_iter().zip(centres))
             .map(|(mean, centre)| match self.products {
-                Products::Coordinates(_) => mean.dot(&mean),
+                Products::Coordinates(_) | Products::Sparse(_) => mean.dot(&mean),
                 Products::Gram(_) => centre.iter().map(|&(point, share)| share * mean[point]).sum(),
             })
             .collect();
 
-        let mut nearest = vec![(0, f64::INFINITY); rows.nrows()];
+        let mut nearest = vec![(0, f64::INFINITY); self.squared_lengths.len()];
         nearest.par_chunks_mut(BLOCK).enumerate().for_each(|(block, nearest)| {
             let span = block * BLOCK..block * BLOCK + nearest.len();
-            let products = match self.products {
-                Products::Coordinates(_) => means.dot(&rows.slice(s![span.clone(), ..]).t()),
+            let products = match &self.products {
+                Products::Sparse(sparse) => sparse.products_with(&means, span.clone()),
+                Products::Coordinates(rows) => means.dot(&rows.slice(s![span.clone(), ..]).t()),
                 Products::Gram(_) => means.slice(s![.., span.clone()]).to_owned(),
             };
             for (centre, (products, length)) in products.outer_iter().zip(&lengths).enumerate() {
@@ -99,6 +107,14 @@ impl Geometry {
         });
         nearest
     }
+}
+
+fn means_of(rows: &Array2<f64>, centres: &[Centre]) -> Array2<f64> {
+    let mut means = Array2::zeros((centres.len(), rows.ncols()));
+    for (mut mean, centre) in means.outer_iter_mut().zip(centres) {
+        centre.iter().for_each(|&(point, share)| mean.scaled_add(share, &rows.row(point)));
+    }
+    means
 }
 
 /// Moves each mostly non-zero column to mean 0, as inner products lose small
@@ -120,7 +136,7 @@ fn centre_dense_columns(points: &mut Array2<f64>) -> usize {
     columns.iter().map(|&(filled, _)| if dense(filled) { len } else { filled }).sum()
 }
 
-fn dense_gram(points: &Array2<f64>, watch: &dyn Watch) -> Result<Array2<f64>, Cancelled> {
+fn gram(points: &Array2<f64>, watch: &dyn Watch) -> Result<Array2<f64>, Cancelled> {
     let len = points.nrows();
     let stage = Stage::new("multiplying points", len, watch);
     let mut gram = Array2::zeros((len, len));
@@ -133,26 +149,6 @@ fn dense_gram(points: &Array2<f64>, watch: &dyn Watch) -> Result<Array2<f64>, Ca
     })?;
     for row in 0..len {
         (0..row).for_each(|col| gram[[col, row]] = gram[[row, col]]);
-    }
-    Ok(gram)
-}
-
-fn sparse_gram(points: &Array2<f64>, watch: &dyn Watch) -> Result<Array2<f64>, Cancelled> {
-    let len = points.nrows();
-    let filled = |point: usize| {
-        points.row(point).into_iter().enumerate().filter(|(_, value)| **value != 0.0)
-    };
-    let mut columns = vec![Vec::new(); points.ncols()];
-    for point in 0..len {
-        filled(point).for_each(|(col, &value)| columns[col].push((point, value)));
-    }
-    let stage = Stage::new("multiplying points", len, watch);
-    let mut gram = Array2::zeros((len, len));
-    for (point, mut products) in gram.outer_iter_mut().enumerate() {
-        filled(point).for_each(|(col, value)| {
-            columns[col].iter().for_each(|&(other, theirs)| products[other] += value * theirs);
-        });
-        stage.advance(1)?;
     }
     Ok(gram)
 }

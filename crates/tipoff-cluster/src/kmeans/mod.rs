@@ -1,6 +1,7 @@
 mod distinct;
 mod geometry;
 mod lloyd;
+mod sparse;
 mod start;
 
 use ndarray::{Array2, ArrayView2};
@@ -108,9 +109,9 @@ impl KMeansParams {
     /// Clusters the rows of `x`.
     ///
     /// With at most k distinct rows this costs O(n × columns). Otherwise a round
-    /// costs O(n × k × columns), or O(n²) for wide data of up to 4,096 distinct
-    /// rows, whose inner products are computed once, skipping zeros if most
-    /// cells are zero. Memory is a copy of `x` and those 8n² bytes.
+    /// costs O(n × k × columns); O(k × non-zero cells) if at most a tenth are
+    /// non-zero; or O(n²) for wide data of up to 4,096 distinct rows, whose
+    /// inner products are kept in 8n² bytes. It also holds a copy of `x`.
     ///
     /// # Errors
     /// Those of [`Self::validate`], and [`Error::Value`] for an unusable cell.
