@@ -47,17 +47,21 @@ impl<'a> Export<'a> {
         Ok(Self { names: Some(names.iter().map(AsRef::as_ref).collect()), ..self })
     }
 
-    /// Graphviz DOT. A node's label is its size and its tooltip lists its
-    /// members; an edge's weight is the number of shared points.
+    /// Graphviz DOT. A node's label is its size, then its members' names if any
+    /// were given, and its `members` lists their indices. An edge's `weight` is
+    /// the number of shared points. Control characters other than a line feed
+    /// become spaces.
     pub fn to_dot(&self) -> String {
         let mut dot = format!("graph mapper {{\n  label={};\n", dot_string(self.title));
         for (index, node) in self.nodes() {
-            let name = |&point: &usize| match &self.names {
-                Some(names) => names[point].to_owned(),
-                None => point.to_string(),
-            };
-            let members = dot_string(&node.members.iter().map(name).collect::<Vec<_>>().join(", "));
-            dot += &format!("  {index} [label=\"{}\", tooltip={members}];\n", node.members.len());
+            // Names go in the label, as Graphviz expands escapes in a tooltip twice.
+            let mut label = vec![node.members.len().to_string()];
+            if let Some(names) = &self.names {
+                label.extend(node.members.iter().map(|&point| names[point].to_owned()));
+            }
+            let label = dot_string(&label.join("\n"));
+            let members = dot_string(&json!(node.members).to_string());
+            dot += &format!("  {index} [label={label}, members={members}];\n");
         }
         for (a, b, shared) in self.mapper.edges() {
             dot += &format!("  {a} -- {b} [weight={shared}];\n");

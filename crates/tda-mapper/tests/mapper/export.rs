@@ -65,8 +65,8 @@ fn a_damaged_graph_is_refused() {
 fn size_is_the_member_count_in_every_export() {
     let mapper = line_graph(&covering(2, 0.25), &[0.0, 9.0, 0.1, 0.2, 9.1, 0.3], &dbscan(1.0, 1));
     let export = mapper.export();
-    assert!(export.to_dot().contains(r#"0 [label="4", tooltip="0, 2, 3, 5"];"#));
-    assert!(export.to_dot().contains(r#"1 [label="2", tooltip="1, 4"];"#));
+    assert!(export.to_dot().contains(r#"0 [label="4", members="[0,2,3,5]"];"#));
+    assert!(export.to_dot().contains(r#"1 [label="2", members="[1,4]"];"#));
     assert_eq!(graphml_data(&export.to_graphml(), "size"), ["4", "2"]);
     assert_eq!(graphml_data(&export.to_graphml(), "members"), ["[0,2,3,5]", "[1,4]"]);
     let nodes = json!({"cube0_cluster0": [0, 2, 3, 5], "cube1_cluster0": [1, 4]});
@@ -89,8 +89,8 @@ fn names_and_titles_stay_text() {
 
     let dot = r#"graph mapper {
   label="a\"<&amp;  ";
-  0 [label="2", tooltip="\"];\\N, <b>&amp;lt;]]>"];
-  1 [label="2", tooltip="<b>&amp;lt;]]>, 株\n \\"];
+  0 [label="2\n\"];\\N\n<b>&amp;lt;]]>", members="[0,1]"];
+  1 [label="2\n<b>&amp;lt;]]>\n株\n \\", members="[1,2]"];
   0 -- 1 [weight=1];
 }
 "#;
