@@ -1,0 +1,101 @@
+use ndarray::{Array1, ArrayView1, ArrayView2};
+use serde::{Deserialize, Serialize};
+use tipoff_cluster::{Metric, Neighbour};
+use tipoff_core::{Watch, setters, unwatched};
+
+use super::search::Search;
+use crate::Error;
+use crate::check::require;
+
+/// Keeps the density of repeated rows finite, as in scikit-learn.
+const LEAST_REACH: f64 = 1e-10;
+
+/// Settings of the local outlier factor. The defaults, and the scores, are scikit-learn's.
+///
+/// A row as dense as its neighbours scores about 1. Of neighbours at one
+/// distance the earlier rows count. A row beside more than k copies of one
+/// other row gets a huge score.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct LofParams {
+    /// k, lowered to the number of other rows if there are fewer. Default 20.
+    pub neighbours: usize,
+    /// Default Euclidean.
+    pub metric: Metric,
+}
+
+setters!(LofParams { neighbours: usize, metric: Metric });
+
+impl Default for LofParams {
+    fn default() -> Self {
+        Self { neighbours: 20, metric: Metric::Euclidean }
+    }
+}
+
+impl LofParams {
+    /// Checks the settings alone.
+    ///
+    /// # Errors
+    /// [`Error::Param`] if `neighbours` is 0.
+    pub fn validate(&self) -> Result<(), Error> {
+        require(self.neighbours > 0, "neighbours", "at least 1", self.neighbours)
+    }
+
+    /// Keeps a copy of `x` and scores its rows, at the cost of [`KnnParams::fit`](super::KnnParams::fit).
+    ///
+    /// # Errors
+    /// As [`KnnParams::fit`](super::KnnParams::fit).
+    pub fn fit(&self, x: ArrayView2<f64>) -> Result<Lof, Error> {
+        self.fit_with(x, unwatched)
+    }
+
+    /// [`Self::fit`], reporting the rows searched.
+    ///
+    /// # Errors
+    /// As [`Self::fit`], and [`Error::Cancelled`].
+    pub fn fit_with(&self, x: ArrayView2<f64>, watch: impl Watch) -> Result<Lof, Error> {
+        self.validate()?;
+        let (search, found) = Search::fit(x, self.metric, self.neighbours, &watch)?;
+        let radii: Vec<f64> = found.iter().map(|row| row[row.len() - 1].distance).collect();
+        let densities = found.iter().map(|row| density(row, &radii)).collect();
+        let mut lof = Lof { search, radii, densities, training_scores: Array1::zeros(0) };
+        lof.training_scores = found.iter().map(|row| lof.factor(row)).collect();
+        Ok(lof)
+    }
+}
+
+/// Scores rows by how much denser their neighbours' surroundings are than their own.
+#[derive(Debug)]
+pub struct Lof {
+    search: Search,
+    /// Each training row's distance to its k-th neighbour.
+    radii: Vec<f64>,
+    densities: Vec<f64>,
+    training_scores: Array1<f64>,
+}
+
+impl Lof {
+    /// The factor of each training row, which is not its own neighbour.
+    pub fn training_scores(&self) -> ArrayView1<'_, f64> {
+        self.training_scores.view()
+    }
+
+    /// The factors of new rows, at one search each.
+    ///
+    /// # Errors
+    /// [`Error::Shape`] for another number of columns, and [`Error::Value`] for an unusable cell.
+    pub fn scores(&self, x: ArrayView2<f64>) -> Result<Array1<f64>, Error> {
+        Ok(self.search.around(x, &unwatched)?.iter().map(|row| self.factor(row)).collect())
+    }
+
+    fn factor(&self, neighbours: &[Neighbour]) -> f64 {
+        let theirs: f64 = neighbours.iter().map(|other| self.densities[other.index]).sum();
+        theirs / neighbours.len() as f64 / density(neighbours, &self.radii)
+    }
+}
+
+fn density(neighbours: &[Neighbour], radii: &[f64]) -> f64 {
+    let reach: f64 = neighbours.iter().map(|other| other.distance.max(radii[other.index])).sum();
+    (reach / neighbours.len() as f64 + LEAST_REACH).recip()
+}

@@ -1,0 +1,59 @@
+//! Checks of settings and data. Write `holds` so that NaN fails it.
+
+use ndarray::ArrayView2;
+pub use tipoff_cluster::MAX_MAGNITUDE;
+
+use crate::Error;
+
+pub(crate) fn require(
+    holds: bool,
+    name: &'static str,
+    need: &'static str,
+    got: impl std::fmt::Debug,
+) -> Result<(), Error> {
+    holds.then_some(()).ok_or_else(|| Error::Param { name, need, got: format!("{got:?}") })
+}
+
+pub(crate) fn require_positive(name: &'static str, value: f64) -> Result<(), Error> {
+    require(value > 0.0 && value.is_finite(), name, "finite and above 0", value)
+}
+
+pub(crate) fn require_size(what: &'static str, need: usize, got: usize) -> Result<(), Error> {
+    (need == got).then_some(()).ok_or(Error::Shape { what, need, got })
+}
+
+pub(crate) fn require_at_least(what: &'static str, need: usize, got: usize) -> Result<(), Error> {
+    (got >= need).then_some(()).ok_or(Error::TooFew { what, need, got })
+}
+
+/// Names the first cell that fails `holds`.
+pub(crate) fn require_cells(
+    x: ArrayView2<f64>,
+    need: &'static str,
+    holds: impl Fn(f64) -> bool,
+) -> Result<(), Error> {
+    if !x.fold(false, |any, &value| any | !holds(value)) {
+        return Ok(());
+    }
+    match x.indexed_iter().find(|(_, value)| !holds(**value)) {
+        Some(((row, col), &got)) => Err(Error::Value { row, col, need, got }),
+        None => Ok(()),
+    }
+}
+
+pub(crate) fn require_finite(x: ArrayView2<f64>) -> Result<(), Error> {
+    require_cells(x, "a number between -1e100 and 1e100", |value| value.abs() <= MAX_MAGNITUDE)
+}
+
+/// Finite data of at least `rows` rows and one column.
+pub(crate) fn require_training(x: ArrayView2<f64>, rows: usize) -> Result<(), Error> {
+    require_at_least("rows", rows, x.nrows())?;
+    require_at_least("columns", 1, x.ncols())?;
+    require_finite(x)
+}
+
+/// Finite data with the columns that a model was fitted on.
+pub(crate) fn require_queries(x: ArrayView2<f64>, columns: usize) -> Result<(), Error> {
+    require_size("columns", columns, x.ncols())?;
+    require_finite(x)
+}

@@ -1,0 +1,75 @@
+use std::sync::Arc;
+
+use ndarray::{Array1, ArrayView2, Axis};
+use rayon::prelude::*;
+use tipoff_core::{Stage, Watch};
+
+use super::{BLOCK_ROWS, ScaledKernel, squared_lengths};
+use crate::Error;
+
+/// From this many columns on, matrix products for all rows beat computing the needed ones singly.
+const MIN_PREFILL_COLUMNS: usize = 16;
+
+/// Rows of the kernel matrix; the least recently used makes room for a new one.
+pub(super) struct KernelCache<'a> {
+    kernel: ScaledKernel,
+    x: ArrayView2<'a, f64>,
+    squares: Array1<f64>,
+    rows: Vec<Option<Arc<[f64]>>>,
+    last_use: Vec<u64>,
+    clock: u64,
+    free: usize,
+}
+
+impl<'a> KernelCache<'a> {
+    pub fn new(
+        kernel: ScaledKernel,
+        x: ArrayView2<'a, f64>,
+        megabytes: usize,
+        watch: &dyn Watch,
+    ) -> Result<Self, Error> {
+        let len = x.nrows();
+        let free = (megabytes.saturating_mul(1 << 20) / (size_of::<f64>() * len.max(1))).max(2);
+        let (rows, last_use) = (vec![None; len], vec![0; len]);
+        let mut cache =
+            Self { kernel, x, squares: squared_lengths(x), rows, last_use, clock: 0, free };
+        if free >= len && x.ncols() >= MIN_PREFILL_COLUMNS {
+            cache.prefill(&Stage::new("computing the kernel", len, watch))?;
+        }
+        Ok(cache)
+    }
+
+    fn prefill(&mut self, stage: &Stage) -> Result<(), Error> {
+        let blocks: Vec<_> = self.x.axis_chunks_iter(Axis(0), BLOCK_ROWS).collect();
+        self.rows.par_chunks_mut(BLOCK_ROWS).zip(blocks).try_for_each(|(slots, block)| {
+            let values = self.kernel.matrix(block, self.x, &self.squares);
+            for (slot, row) in slots.iter_mut().zip(values.rows()) {
+                *slot = Some(row.to_vec().into());
+            }
+            Ok(stage.advance(block.nrows())?)
+        })
+    }
+
+    pub fn diagonal(&self) -> Vec<f64> {
+        self.squares.iter().map(|&square| self.kernel.value(square, 2.0 * square)).collect()
+    }
+
+    pub fn row(&mut self, index: usize) -> Arc<[f64]> {
+        self.clock += 1;
+        self.last_use[index] = self.clock;
+        if let Some(row) = &self.rows[index] {
+            return Arc::clone(row);
+        }
+        if self.free > 0 {
+            self.free -= 1;
+        } else {
+            let held = (0..self.rows.len()).filter(|&other| self.rows[other].is_some());
+            if let Some(oldest) = held.min_by_key(|&other| self.last_use[other]) {
+                self.rows[oldest] = None;
+            }
+        }
+        let (dots, square) = (self.x.dot(&self.x.row(index)), self.squares[index]);
+        let value = |(&dot, other)| self.kernel.value(dot, square + other);
+        Arc::clone(self.rows[index].insert(dots.iter().zip(&self.squares).map(value).collect()))
+    }
+}
