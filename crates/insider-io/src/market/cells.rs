@@ -52,7 +52,9 @@ impl<'a> Cells<'a> {
     }
 
     pub fn required_number(&self, field: Field) -> Result<f64, Skip<'a>> {
-        self.number(field)?.ok_or_else(|| self.skip(field, "is blank"))
+        let problem =
+            || if self.text(field).is_empty() { "is blank" } else { "stands for a missing value" };
+        self.number(field)?.ok_or_else(|| self.skip(field, problem()))
     }
 }
 

@@ -7,7 +7,7 @@ use jiff::tz::{Offset, TimeZone};
 use super::fields::Field;
 use super::mapping::Mapping;
 use super::skipped::Skip;
-use crate::spelling::text::{among, is_missing, plain, words};
+use crate::spelling::text::{among, plain, words};
 use crate::spelling::time::{self, Spelled, Zone};
 use crate::table::{Dates, TableReader};
 use crate::{DateOrder, Error};
@@ -27,8 +27,7 @@ struct Column {
 pub(super) struct Clock {
     date: Column,
     time: Option<Column>,
-    exchange: Option<TimeZone>,
-    new_york: Option<TimeZone>,
+    zones: Zones,
 }
 
 impl Clock {
@@ -42,50 +41,45 @@ impl Clock {
         let column = |field| {
             let at = mapping.column(field)?;
             let named = |list| words(table.header().text(at)).iter().any(|word| among(word, list));
-            let zone = named("utc gmt").then_some(Zone::Fixed(Offset::UTC));
+            // Unless the exchange is said to be elsewhere, a column in Eastern time is on its clock.
+            let eastern = (named("et est") && exchange.is_some()).then_some(Zone::NewYork);
+            let zone = named("utc gmt").then_some(Zone::Fixed(Offset::UTC)).or(eastern);
             Some(Column { at, dates: Dates::new(at, order), zone, has_times: None })
         };
         let new_york = exchange.and_then(|_| TimeZone::get("America/New_York").ok());
-        Some(Self {
-            date: column(Field::Date)?,
-            time: column(Field::Time),
-            exchange: exchange.cloned(),
-            new_york,
-        })
+        let date = column(Field::Date)?;
+        let time = column(Field::Time).map(|time| Column { zone: time.zone.or(date.zone), ..time });
+        Some(Self { date, time, zones: Zones { exchange: exchange.cloned(), new_york } })
     }
 
     pub fn read<'t>(&mut self, table: &'t TableReader) -> Result<Result<When, Skip<'t>>, Error> {
-        let (date_text, exchange) = (
-            table.row().text(self.date.at),
-            Zones { exchange: &self.exchange, new_york: &self.new_york },
-        );
+        let (date_text, zones) = (table.row().text(self.date.at), &self.zones);
         let Some((day, rest)) = self.date.dates.read(table)? else {
-            let problem = if is_missing(date_text) { "is blank" } else { "is not a date" };
+            let problem = if date_text.is_empty() { "is blank" } else { "is not a date" };
             return Ok(Err(Skip::new("date", date_text, problem)));
         };
         let unreadable = |field, text| Skip::new(field, text, "has a time that cannot be read");
         let Some(attached) = time::parse_attached(&rest) else {
             return Ok(Err(unreadable("date", date_text)));
         };
-        let Some(when) = self.date.place(table, day, attached, exchange)? else {
+        let Some(when) = self.date.place(table, day, attached, zones)? else {
             return Ok(Err(unreadable("date", date_text)));
         };
         let Some(column) = &mut self.time else { return Ok(Ok(when)) };
 
         let text = table.row().text(column.at);
         let own = if let Some(time) = time::parse(&plain(text)) {
-            column.zone = column.zone.or(self.date.zone);
             let day = if matches!(time, Spelled::Figures(_, zone) if zone.or(column.zone).is_some())
             {
                 day
             } else {
                 when.0
             };
-            column.place(table, day, time, exchange)?
+            column.place(table, day, time, zones)?
         } else if let Some((own_day, rest)) = column.dates.read(table)?
             && let Some(time) = time::parse_attached(&rest)
         {
-            let own = column.place(table, own_day, time, exchange)?;
+            let own = column.place(table, own_day, time, zones)?;
             if own_day != day && own.is_some_and(|own| own.0 != when.0) {
                 return Ok(Err(Skip::new("time", text, "is on another day than the date")));
             }
@@ -106,10 +100,9 @@ impl Clock {
     }
 }
 
-#[derive(Clone, Copy)]
-struct Zones<'a> {
-    exchange: &'a Option<TimeZone>,
-    new_york: &'a Option<TimeZone>,
+struct Zones {
+    exchange: Option<TimeZone>,
+    new_york: Option<TimeZone>,
 }
 
 impl Column {
@@ -119,7 +112,7 @@ impl Column {
         table: &TableReader,
         day: Date,
         time: Spelled,
-        zones: Zones,
+        zones: &Zones,
     ) -> Result<Option<When>, Error> {
         // Exports fill in midnight where they have no time.
         let local =
@@ -133,7 +126,7 @@ impl Column {
         if time == Time::midnight() && !self.has_times(table)? {
             return Ok(Some((day, None)));
         }
-        let Some(exchange) = zones.exchange else {
+        let Some(exchange) = &zones.exchange else {
             let (row, doubt) = (
                 table.row(),
                 "is on a clock that may not be the exchange's, whose zone is not known",

@@ -16,15 +16,15 @@ pub(super) fn open<'a>(
     kind: TableKind,
     choices: &[ColumnChoice],
 ) -> Result<TableReader<'a>, Error> {
-    let chosen: Vec<_> = choices.iter().map(|choice| key(&choice.header)).collect();
-    let is_known = |header: &str| {
-        if !header.contains(char::is_alphabetic) {
-            return false;
-        }
-        let key = key(header);
-        chosen.contains(&key) || fields::of(kind).iter().any(|spec| spec.knows(&key))
+    let field_of = |header: &str| {
+        let key = header.contains(char::is_alphabetic).then(|| key(header))?;
+        let chosen = choices.iter().find(|choice| fields::key(&choice.header) == key);
+        let specs = || fields::of(kind).iter();
+        let position =
+            specs().position(|spec| chosen.is_some_and(|choice| choice.field == spec.name));
+        position.or_else(|| specs().position(|spec| spec.knows(&key)))
     };
-    TableReader::open_expecting(path, &Expected::new(kind.name(), &is_known))
+    TableReader::open_expecting(path, &Expected::new(kind.name(), &field_of))
 }
 
 /// The columns that a user's name for one could mean: those spelled just so, else those like it.
@@ -45,6 +45,8 @@ pub(super) struct Mapping {
     columns: [Option<usize>; Field::COUNT],
     /// For each field, the columns that could hold it but were not chosen.
     undecided: [Vec<usize>; Field::COUNT],
+    /// The fields that the user asked not to read.
+    dropped: Vec<Field>,
     /// The positions of the user's choices that applied.
     pub applied: Vec<usize>,
     pub notes: Vec<String>,
@@ -62,6 +64,7 @@ impl Mapping {
             keys: table.header().texts().map(key).collect(),
             columns: [None; Field::COUNT],
             undecided: Default::default(),
+            dropped: Vec::new(),
             applied: Vec::new(),
             notes: Vec::new(),
         };
@@ -95,6 +98,14 @@ impl Mapping {
         self.free(|_| true)
     }
 
+    /// The unused columns that may hold `field`, unless that is decided.
+    pub fn doubts(&self, field: Field) -> Vec<usize> {
+        let spec = fields::of(self.kind)
+            .iter()
+            .find(|spec| spec.field == field && !self.is_decided(field));
+        self.free(|key| spec.is_some_and(|spec| spec.knows(key)))
+    }
+
     pub fn has_side(&self) -> bool {
         [Field::Side, Field::Code, Field::AcquiredDisposed]
             .iter()
@@ -111,9 +122,17 @@ impl Mapping {
             let rivals = &self.undecided[spec.field as usize];
             let doubtful = self.free(|key| key != "_" && among(key, spec.doubtful));
             let stood_in = match spec.field {
-                Field::Company => named_for_company,
-                // Signs do not replace a column that may be the side.
-                Field::Side if !self.has_side() && !doubtful.is_empty() => false,
+                Field::Company => {
+                    named_for_company && (doubtful.is_empty() || self.is_decided(Field::Company))
+                }
+                // Neither signs nor A and D replace a column that may be the side.
+                Field::Side
+                    if !(doubtful.is_empty()
+                        || self.is_decided(Field::Side)
+                        || self.column(Field::Code).is_some()) =>
+                {
+                    false
+                }
                 _ => group.iter().any(|&field| self.column(field).is_some()),
             };
             if self.column(spec.field).is_some() || (stood_in && rivals.is_empty()) {
@@ -143,7 +162,11 @@ impl Mapping {
     }
 
     fn is_open(&self, spec: &Spec) -> bool {
-        self.column(spec.field).is_none() && self.undecided[spec.field as usize].is_empty()
+        !self.is_decided(spec.field) && self.undecided[spec.field as usize].is_empty()
+    }
+
+    fn is_decided(&self, field: Field) -> bool {
+        self.column(field).is_some() || self.dropped.contains(&field)
     }
 
     fn take_only(&mut self, spec: &Spec, candidates: Vec<usize>) {
@@ -165,6 +188,11 @@ impl Mapping {
             let applies =
                 |(_, c): &(usize, &ColumnChoice)| c.table == scope && c.field == spec.name;
             for (at, choice) in choices.iter().enumerate().filter(applies) {
+                if choice.header.is_empty() {
+                    self.dropped.push(spec.field);
+                    self.applied.push(at);
+                    continue;
+                }
                 let problem =
                     match (&columns_called(header, &choice.header)[..], self.column(spec.field)) {
                         ([], _) if scope.is_none() => continue,
@@ -182,7 +210,7 @@ impl Mapping {
                     };
                 return Err(self.refuse(table, spec.name, problem));
             }
-            if self.column(spec.field).is_some() {
+            if self.is_decided(spec.field) {
                 break;
             }
         }
@@ -223,12 +251,13 @@ impl Mapping {
                     ));
                 }
             }
-            // The side's own note covers a column that may be its code.
-            None if spec.field == Field::Code
-                && self.undecided[spec.field as usize].is_empty()
-                && self.free(|key| key == "code").is_empty() => {}
+            None if self.dropped.contains(&spec.field) => {}
             None => {
-                let rivals = self.free(|key| key != "_" && spec.knows(key));
+                // Other fields' notes cover the columns that a code shares with them.
+                let is_shared = |key: &str| {
+                    spec.field == Field::Code && key != "code" && among(key, spec.doubtful)
+                };
+                let rivals = self.free(|key| key != "_" && spec.knows(key) && !is_shared(key));
                 if !rivals.is_empty() {
                     let rivals = names(header, &rivals);
                     self.notes.push(format!("{rivals} may or may not be the {name} and is not used; {option} would use it"));

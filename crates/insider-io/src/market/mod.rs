@@ -31,6 +31,7 @@ pub use params::{ColumnChoice, ReadParams, RowFilter, TableKind};
 pub use skipped::{Skipped, SkippedRow};
 
 use crate::Error;
+use crate::spelling::text::words;
 
 /// A market, and what became of the files that it was read from.
 #[derive(Clone, Debug, PartialEq)]
@@ -107,10 +108,10 @@ pub fn read_market_with(
 fn look_alikes<'a>(what: &str, ids: impl Iterator<Item = &'a str>) -> Option<String> {
     let mut seen = foldhash::HashMap::default();
     let mut twins = ids
-        .filter_map(|id| Some((seen.insert(id.trim_start_matches('0').to_lowercase(), id)?, id)));
+        .filter_map(|id| Some((seen.insert(words(id.trim_start_matches('0')).concat(), id)?, id)));
     let ((one, other), count) = (twins.next()?, twins.count() + 1);
     Some(format!(
-        "{what} whose ids differ only in letter case or leading zeros are kept apart, such as `{one}` and `{other}` (pairs: {count})"
+        "{what} whose ids differ only in letter case, punctuation or leading zeros are kept apart, such as `{one}` and `{other}` (pairs: {count})"
     ))
 }
 

@@ -65,6 +65,7 @@ impl fmt::Display for TableKind {
 /// Says which column holds a field; parsed from `[TABLE.]FIELD=HEADER`.
 ///
 /// Without a table it holds in every file that has such a field and such a header.
+/// With nothing after the `=`, the field is not read.
 ///
 /// ```
 /// use insider_io::ColumnChoice;
@@ -86,8 +87,7 @@ impl FromStr for ColumnChoice {
     fn from_str(text: &str) -> Result<Self, Error> {
         let refuse = |need: String| Error::param("--column", need, text);
         let (target, header) =
-            (text.split_once('=').filter(|(_, header)| !header.trim().is_empty()))
-                .ok_or_else(|| refuse("[TABLE.]FIELD=HEADER".into()))?;
+            text.split_once('=').ok_or_else(|| refuse("[TABLE.]FIELD=HEADER".into()))?;
         let target = target.trim().to_lowercase();
         let all = || TableKind::ALL.iter().copied();
         let (table, field) = match target.split_once('.') {

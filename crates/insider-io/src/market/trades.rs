@@ -46,6 +46,7 @@ impl Trades {
             } else if table.any(column, side::is_minus_one)? {
                 Dialect::Signs
             } else {
+                refuse_unread_codes(table, mapping)?;
                 Dialect::AcquiredDisposed
             });
         }
@@ -170,6 +171,19 @@ impl Trades {
             (low, None) => Ok(low),
         }
     }
+}
+
+/// A and D count awards as purchases, so a column that may tell them apart cannot be left aside.
+fn refuse_unread_codes(table: &TableReader, mapping: &Mapping) -> Result<(), Error> {
+    for column in mapping.doubts(Field::Code) {
+        if table.any(column, side::is_form4_letter)? {
+            let header = table.header().text(column);
+            let problem =
+                format!("`{header}` may or may not be the code that tells purchases from awards");
+            return Err(mapping.refuse(table, "code", problem));
+        }
+    }
+    Ok(())
 }
 
 fn quantity<'a>(cells: &Cells<'a>, side: Side) -> Result<Option<f64>, Skip<'a>> {

@@ -42,12 +42,16 @@ enum Part {
 pub(crate) fn parse(text: &str) -> Option<Spelled<'_>> {
     let certain = |date, rest| Some(Spelled { readings: [Some(date); 2], short: None, rest });
     let (digits, rest) = split_while(text, |c| c.is_ascii_digit());
-    let number = |from, to| digits.get(from..to)?.parse().ok();
+    let number =
+        |from, to| text.as_bytes()[from..to].iter().fold(0, |n, b| 10 * n + i16::from(b - b'0'));
     match digits.len() {
         8 | 12 | 14 => {
-            return certain(ymd(number(0, 4)?, number(4, 6)?, number(6, 8)?)?, &text[8..]);
+            return certain(ymd(number(0, 4), number(4, 6), number(6, 8))?, &text[8..]);
         }
         5 => return certain(spreadsheet_day(digits.parse().ok()?)?, rest),
+        4 if is_iso(text) => {
+            return certain(ymd(number(0, 4), number(5, 7), number(8, 10))?, "");
+        }
         _ => {}
     }
     let (first, rest) = part(skip_weekday(text))?;
@@ -73,6 +77,11 @@ pub(crate) fn parse(text: &str) -> Option<Spelled<'_>> {
         }
         _ => None,
     }
+}
+
+/// The usual spelling, which is worth a short cut.
+fn is_iso(text: &str) -> bool {
+    matches!(*text.as_bytes(), [_, _, _, _, b'-', a, b, b'-', c, d] if [a, b, c, d].iter().all(u8::is_ascii_digit))
 }
 
 /// Three short numbers read as year, month and day.

@@ -33,20 +33,27 @@ pub(crate) fn has_currency(text: &str) -> bool {
     CURRENCIES.iter().any(|currency| text.contains(currency))
 }
 
-/// The usual case: digits with at most one point, which cannot mark thousands.
+/// The usual case: a few digits with at most one point, which cannot mark thousands.
 fn unadorned(text: &str) -> Option<[Option<f64>; 2]> {
-    let mut point = None;
+    // Up to 15 digits are exact as a float, so that one division rounds correctly.
+    if text.len() > 15 {
+        return None;
+    }
+    let (mut digits, mut scale, mut point) = (0_i64, 1_i64, None);
     for (at, byte) in text.bytes().enumerate() {
         match byte {
-            b'0'..=b'9' => {}
+            b'0'..=b'9' => {
+                digits = 10 * digits + i64::from(byte - b'0');
+                scale *= if point.is_some() { 10 } else { 1 };
+            }
             b'.' if point.is_none() => point = Some(at),
             _ => return None,
         }
     }
-    if point.is_some_and(|at| at <= 3 && text.len() - at == 4) {
+    if scale == 1000 && point.is_some_and(|at| at <= 3) {
         return None;
     }
-    let value = text.parse().ok().filter(|n: &f64| n.is_finite());
+    let value = (!matches!(text, "" | ".")).then(|| digits as f64 / scale as f64);
     Some([value, value.filter(|_| point.is_none())])
 }
 
@@ -100,6 +107,15 @@ fn with_marks(text: &str, decimal: char, thousands: char) -> Option<f64> {
 #[cfg(test)]
 mod tests {
     use super::readings;
+
+    #[test]
+    fn the_short_cut_agrees_with_the_standard_library() {
+        for n in (1..200_000_u64).map(|n| n.wrapping_mul(0x9e37_79b9_7f4a_7c15)) {
+            let mut text = (n % 10_u64.pow(1 + (n % 17) as u32)).to_string();
+            text.insert((n >> 60) as usize % text.len(), '.');
+            assert_eq!(readings(&text)[0], text.parse().ok(), "{text}");
+        }
+    }
 
     #[test]
     fn each_spelling_has_the_readings_that_its_marks_allow() {

@@ -36,13 +36,20 @@ pub(super) fn find_separator(path: &Path, expected: &Expected) -> Result<u8, Err
     {
         return Ok(separator);
     }
-    let fit = |&separator: &u8| {
+    let mut best = None;
+    for separator in SEPARATORS {
         let mut rows = Delimited::new(path, &sample[..], separator);
-        // The sample may end inside a quoted cell; a real fault shows when the file is read.
-        let head = header::head(|row| Ok(rows.next_row(row).unwrap_or(false)));
-        header::fit(&head.unwrap_or_default(), expected)
-    };
-    Ok(SEPARATORS.into_iter().rev().max_by_key(fit).unwrap_or(b','))
+        let head = header::head(|row| match rows.next_row(row) {
+            // The sample may end inside a quoted cell; a real fault shows when the file is read.
+            Err(Error::UnclosedQuote { .. }) => Ok(false),
+            other => other,
+        });
+        let fit = header::fit(&head?, expected);
+        if best.is_none_or(|(most, _)| fit > most) {
+            best = Some((fit, separator));
+        }
+    }
+    Ok(best.map_or(b',', |(_, separator)| separator))
 }
 
 impl<R: Read> Delimited<R> {

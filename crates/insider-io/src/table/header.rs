@@ -1,5 +1,7 @@
 //! Tells the header from the title rows above it.
 
+use std::collections::BTreeSet;
+
 use super::{Expected, Row};
 use crate::{Error, limits};
 
@@ -17,7 +19,7 @@ pub(super) fn head(
     Ok(rows)
 }
 
-/// The header's position, and how many expected names it has.
+/// The header's position, and how many fields it names.
 pub(super) fn find(head: &[Row], expected: &Expected) -> Option<(usize, usize)> {
     let widest = head.iter().map(Row::filled).max()?;
     let is_wide = |row: &Row| 2 * row.filled() > widest;
@@ -31,7 +33,7 @@ pub(super) fn find(head: &[Row], expected: &Expected) -> Option<(usize, usize)> 
     for (at, row) in head.iter().enumerate() {
         // One familiar word in a row of data does not make it the header.
         let needed = if at > by_shape && widest > 1 { (most + 1).max(2) } else { most + 1 };
-        let known = row.texts().filter(|name| (expected.is_known)(name)).count();
+        let known = row.texts().filter_map(expected.field_of).collect::<BTreeSet<_>>().len();
         if known >= needed || (known == most && known > 0 && at == by_shape) {
             (best, most) = (at, known);
         }

@@ -19,14 +19,15 @@ const ROWS_BETWEEN_REPORTS: u64 = 1 << 14;
 #[derive(Clone, Copy)]
 pub struct Expected<'a> {
     pub(super) sheet: &'a str,
-    pub(super) is_known: &'a dyn Fn(&str) -> bool,
+    pub(super) field_of: &'a dyn Fn(&str) -> Option<usize>,
 }
 
 impl<'a> Expected<'a> {
-    /// The header is the row with the most names that `is_known` accepts. Of a
-    /// workbook's sheets, one called `sheet` is preferred.
-    pub fn new(sheet: &'a str, is_known: &'a dyn Fn(&str) -> bool) -> Self {
-        Self { sheet, is_known }
+    /// `field_of` numbers the field that a column name stands for, and the header is
+    /// the row that names the most fields. Of a workbook's sheets, one called `sheet`
+    /// is preferred.
+    pub fn new(sheet: &'a str, field_of: &'a dyn Fn(&str) -> Option<usize>) -> Self {
+        Self { sheet, field_of }
     }
 }
 
@@ -70,7 +71,7 @@ impl<'a> TableReader<'a> {
     /// # Errors
     /// As for [`open_expecting`](Self::open_expecting).
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
-        Self::open_expecting(path, &Expected::new("", &|_| false))
+        Self::open_expecting(path, &Expected::new("", &|_| None))
     }
 
     /// Opens a table some of whose column names are known.
@@ -198,7 +199,7 @@ impl<'a> TableReader<'a> {
         })
     }
 
-    /// The error for the current row's `value`, which `option` would settle.
+    /// The error for a `value` that `option` would settle.
     pub(crate) fn ambiguous(
         &self,
         line: u64,
