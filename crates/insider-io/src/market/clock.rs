@@ -129,13 +129,13 @@ impl Column {
         let Some(exchange) = &zones.exchange else {
             let (row, doubt) = (
                 table.row(),
-                "is on a clock that may not be the exchange's, whose zone is not known",
+                "names a zone, and the exchange may be in another, such as America/New_York",
             );
             return Err(table.ambiguous(
                 row.line(),
                 row.text(self.at),
                 doubt.into(),
-                "--time-zone ZONE, such as --time-zone America/New_York",
+                "--time-zone ZONE",
             ));
         };
         let moment = day.to_datetime(time);

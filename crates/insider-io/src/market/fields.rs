@@ -124,8 +124,13 @@ const TRADES: &[Spec] = &[
          executedat datum",
         "_ filingdate filed disclosuredate reportdate settlementdate",
     ),
-    spec(Field::Side, "side", "buysell buyorsell bs direction action transactiontype tradetype txtype txntype transaction tradeside orderside purchasesale natureoftransaction")
-        .doubting("type", Some(|_, text| side::is_spelled_out(text))),
+    spec(
+        Field::Side,
+        "side",
+        "buysell buyorsell bs direction action transactiontype tradetype txtype \
+         txntype transaction tradeside orderside purchasesale natureoftransaction",
+    )
+    .doubting("type", Some(|_, text| side::is_spelled_out(text))),
     spec(Field::Code, "code", "transactioncode transcode trancode txcode form4code")
         .doubting("code type transactiontype tradetype transaction action", Some(side::is_code)),
     spec(
@@ -134,19 +139,54 @@ const TRADES: &[Spec] = &[
         "ad aord acqdisp acquiredordisposed acquireddisposedcode transactionacquireddisposedcode \
          transacquireddispcd acquisitionordisposition acquistionordisposition acquisitiondisposal",
     ),
-    spec(Field::Quantity, "quantity", "qty shares sharestraded numberofshares numshares noofshares units contracts transactionshares transshares securitiestransacted signedquantity tradequantity")
-        .doubting("amount size volume", None),
-    spec(Field::Price, "price", "tradeprice pricepershare shareprice unitprice executionprice fillprice averageprice avgprice transactionprice transactionpricepershare transpricepershare tprice"),
-    spec(Field::Value, "value", "tradevalue transactionvalue totalvalue dollarvalue notional consideration valuerange amountrange")
-        .doubting("amount size range total tradesize", Some(|_, text| number::has_currency(text) || amounts::bracket(text).is_some())),
+    spec(
+        Field::Quantity,
+        "quantity",
+        "qty shares sharestraded numberofshares numshares noofshares units contracts \
+         transactionshares transshares securitiestransacted signedquantity \
+         tradequantity",
+    )
+    .doubting("amount size volume", None),
+    spec(
+        Field::Price,
+        "price",
+        "tradeprice pricepershare shareprice unitprice executionprice fillprice \
+         averageprice avgprice transactionprice transactionpricepershare \
+         transpricepershare tprice",
+    ),
+    spec(
+        Field::Value,
+        "value",
+        "tradevalue transactionvalue totalvalue dollarvalue notional consideration \
+         valuerange amountrange",
+    )
+    .doubting(
+        "amount size range total tradesize",
+        Some(|_, text| number::has_currency(text) || amounts::bracket(text).is_some()),
+    ),
     spec(Field::ValueLow, "value_low", "valuemin minvalue amountlow amountmin minamount"),
     spec(Field::ValueHigh, "value_high", "valuemax maxvalue amounthigh amountmax maxamount"),
-    spec(Field::Time, "time", "tradetime transactiontime executiontime timeofday timestamp datetime executedat"),
-    spec(Field::Instrument, "instrument", "instrumenttype assettype assetclass securitytype sectype securitytitle tickertype producttype")
-        .doubting("instrument type security asset product", Some(|_, text| instrument::is_known(text))),
+    spec(
+        Field::Time,
+        "time",
+        "tradetime transactiontime executiontime timeofday timestamp datetime \
+         executedat",
+    ),
+    spec(
+        Field::Instrument,
+        "instrument",
+        "instrumenttype assettype assetclass securitytype sectype securitytitle \
+         tickertype producttype",
+    )
+    .doubting("instrument type security asset product", Some(|_, text| instrument::is_known(text))),
     spec(Field::PutCall, "put_call", "callput putorcall optiontype cpflag optionright"),
     spec(Field::Strike, "strike", "strikeprice"),
-    spec(Field::Planned, "planned", "plan planflag tradingplan 10b51 10b51plan 10b51flag rule10b51 rule10b51plan is10b51 is10b51plan plan10b51 aff10b5one isplanned"),
+    spec(
+        Field::Planned,
+        "planned",
+        "plan planflag tradingplan 10b51 10b51plan 10b51flag rule10b51 rule10b51plan \
+         is10b51 is10b51plan plan10b51 aff10b5one isplanned",
+    ),
 ];
 
 const ANNOUNCEMENTS: &[Spec] = &[
@@ -160,7 +200,8 @@ const ANNOUNCEMENTS: &[Spec] = &[
     spec(
         Field::Time,
         "time",
-        "announcementtime anntime anntims eventtime releasetime earningstime earningscalltime timeofday timing session when hour timestamp datetime",
+        "announcementtime anntime anntims eventtime releasetime earningstime \
+             earningscalltime timeofday timing session when hour timestamp datetime",
     ),
     spec(Field::Kind, "kind", "type category event eventtype announcementtype newstype"),
 ];
@@ -177,7 +218,8 @@ const PRICES: &[Spec] = &[
     spec(
         Field::AdjClose,
         "adj_close",
-        "adjustedclose closeadj closeadjusted adjcloseprice adjustedcloseprice adjprice adjustedprice adjusted",
+        "adjustedclose closeadj closeadjusted adjcloseprice adjustedcloseprice \
+             adjprice adjustedprice adjusted",
     ),
 ];
 

@@ -36,9 +36,9 @@ pub(super) fn asset(text: &str) -> Asset {
         "option options opt op put puts warrant warrants derivative derivatives right rights",
     ) {
         Asset::Option
-    } else if has(
-        "preferred preference phantom restricted deferred performance rsu rsus non future futures swap swaps cryptocurrency crypto",
-    ) {
+    } else if has("preferred preference phantom restricted deferred performance rsu rsus non \
+             future futures swap swaps cryptocurrency crypto")
+    {
         Asset::Other
     } else if has(
         "stock stocks stk st share shares equity equities common ordinary adr ads etf reit",

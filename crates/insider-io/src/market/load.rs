@@ -83,9 +83,14 @@ impl Loader<'_> {
         let (causes, example) = self.skipped.end_table();
         let TableAccount { rows_read, rows_used, .. } = tally.account;
         if rows_used == 0 && (rows_read > 0 || kind == TableKind::Trades) {
-            let reason = causes.first().zip(example).map_or("it has no rows".into(), |(cause, row)| {
-                format!("the commonest reason, in {} of {rows_read} rows, is as on line {} of {}: {}", cause.rows, row.line, row.file, row.reason)
-            });
+            let reason =
+                causes.first().zip(example).map_or("it has no rows".into(), |(cause, row)| {
+                    format!(
+                        "the commonest reason, in {} of {rows_read} rows, is as on line {} of \
+                     {}: {}",
+                        cause.rows, row.line, row.file, row.reason
+                    )
+                });
             return Err(Error::NoUsableRows {
                 path: located.path.clone(),
                 table: kind.name(),

@@ -77,7 +77,8 @@ pub(super) fn locate(
     if tables.first().is_none_or(|table| table.kind != TableKind::Trades) {
         let seen = if left.is_empty() { String::new() } else { format!(" (it has {names})") };
         let problem = format!(
-            "the folder has no trades table{seen}; add trades.csv, or name the file with `--trades FILE`"
+            "the folder has no trades table{seen}; add trades.csv, or name the file \
+                 with `--trades FILE`"
         );
         return Err(Error::folder(folder, problem));
     }
@@ -99,10 +100,12 @@ fn take(
         let name = file_name(miss);
         match stem(miss) {
             Some(_) => format!(
-                "`{name}` looks like the {kind} table; rename it, name it with `--{kind} FILE`, or move it away"
+                "`{name}` looks like the {kind} table; rename it, name it with \
+                     `--{kind} FILE`, or move it away"
             ),
             None => format!(
-                "`{name}` is in a format that cannot be read; save it as CSV, xlsx or Parquet, or move it away"
+                "`{name}` is in a format that cannot be read; save it as CSV, xlsx or \
+                     Parquet, or move it away"
             ),
         }
     } else {

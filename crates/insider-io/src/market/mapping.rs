@@ -260,7 +260,10 @@ impl Mapping {
                 let rivals = self.free(|key| key != "_" && spec.knows(key) && !is_shared(key));
                 if !rivals.is_empty() {
                     let rivals = names(header, &rivals);
-                    self.notes.push(format!("{rivals} may or may not be the {name} and is not used; {option} would use it"));
+                    self.notes.push(format!(
+                        "{rivals} may or may not be the {name} and is not used; {option} \
+                         would use it"
+                    ));
                 }
             }
         }

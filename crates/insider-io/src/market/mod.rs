@@ -111,7 +111,8 @@ fn look_alikes<'a>(what: &str, ids: impl Iterator<Item = &'a str>) -> Option<Str
         .filter_map(|id| Some((seen.insert(words(id.trim_start_matches('0')).concat(), id)?, id)));
     let ((one, other), count) = (twins.next()?, twins.count() + 1);
     Some(format!(
-        "{what} whose ids differ only in letter case, punctuation or leading zeros are kept apart, such as `{one}` and `{other}` (pairs: {count})"
+        "{what} whose ids differ only in letter case, punctuation or leading zeros \
+             are kept apart, such as `{one}` and `{other}` (pairs: {count})"
     ))
 }
 

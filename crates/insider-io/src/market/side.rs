@@ -9,7 +9,8 @@ const BUYS: &str = "buy buys bought bot purchase purchases purchased acquire acq
 const SALES: &str = "sell sells sold sld sale sales dispose disposed disposal disposition sto stc ss \
                      verkauf vente venta venda vendita verkoop sälj salg myynti 卖出 賣出 売り 매도";
 const QUALIFIERS: &str = "partial full to open close cover short long market private public on of in \
-                          the you stock shares oe order put puts call calls planned automatic";
+                          the you stock shares oe order put puts call calls planned automatic \
+                          rule 10b5 1 plan";
 const OFF_MARKET: &str = "grant granted award awarded gift gifted donation exchange exchanged exercise \
                           exercised optex oex exempt conversion converted tax inkind withholding vesting \
                           vested dividend reinvestment transfer inherited inheritance will split \
@@ -103,6 +104,6 @@ pub(super) fn action(text: &str, dialect: Dialect) -> Action {
     Action::Trade {
         side: if buys { Side::Buy } else { Side::Sell },
         option: puts.then_some(Instrument::Put).or(calls.then_some(Instrument::Call)),
-        planned: has("planned automatic"),
+        planned: has("planned automatic plan 10b5"),
     }
 }

@@ -27,6 +27,7 @@ mod convention;
 mod dates;
 mod delimited;
 pub(crate) mod files;
+mod format;
 mod header;
 mod numbers;
 #[cfg(feature = "parquet")]

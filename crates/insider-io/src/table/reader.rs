@@ -1,14 +1,10 @@
-use std::fs::File;
-use std::io::Read;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use tipoff_core::Stage;
 
-use super::delimited::{self, Delimited};
-use super::text_stream::TextStream;
-use super::{Row, RowKind, Source, contain_panic, header, workbook};
+use super::format::Format;
+use super::{Row, RowKind, Source, delimited, header};
 use crate::Error;
 use crate::error::excerpt;
 use crate::spelling::{number, text};
@@ -29,14 +25,6 @@ impl<'a> Expected<'a> {
     pub fn new(sheet: &'a str, field_of: &'a dyn Fn(&str) -> Option<usize>) -> Self {
         Self { sheet, field_of }
     }
-}
-
-#[derive(Clone)]
-enum Format {
-    Delimited(u8),
-    Sheet(Arc<workbook::Sheet>),
-    #[cfg(feature = "parquet")]
-    Parquet,
 }
 
 /// All that is needed to read a file's rows again.
@@ -96,12 +84,37 @@ impl<'a> TableReader<'a> {
         let mut reader = Self::start(Layout { path: path.into(), format, header, widest })?;
         head[..=at].iter().try_for_each(|row| reader.check_quotes(row))?;
         reader.notes.extend(note);
+        reader.confirm_extra_separators()?;
         if at > 0 {
             let title = head[0].texts().find(|text| !text.is_empty()).unwrap_or_default();
             let (line, title) = (head[at].line(), excerpt(title));
             reader.notes.push(format!("the header is on line {line}, below the title `{title}`"));
         }
         Ok(reader)
+    }
+
+    /// A blank cell too many is harmless only if every row has it. Otherwise an
+    /// unquoted separator has pushed that row's cells along.
+    fn confirm_extra_separators(&mut self) -> Result<(), Error> {
+        let (width, mut widest) = (self.header().width(), self.layout.widest);
+        if widest == width || self.separator().is_none() {
+            return Ok(());
+        }
+        self.scan(|row| {
+            if row.width() >= width {
+                widest = widest.min(row.width());
+            }
+            if widest == width { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        })?;
+        self.layout.widest = widest;
+        if widest > width {
+            self.notes.push(
+                "every row has more separators than the header; check that its cells have \
+                 not shifted"
+                    .into(),
+            );
+        }
+        Ok(())
     }
 
     fn start(layout: Layout) -> Result<Self, Error> {
@@ -274,48 +287,5 @@ fn is_totals(row: &Row, header: &Row) -> bool {
 impl std::fmt::Debug for TableReader<'_> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_struct("TableReader").field("path", &self.path()).field("row", &self.row).finish()
-    }
-}
-
-impl Format {
-    /// The file's format, and a note on what of it is not read.
-    fn of(path: &Path, expected: &Expected) -> Result<(Self, Option<String>), Error> {
-        if !path.metadata().map_err(Error::io(path))?.is_file() {
-            return Err(Error::format(path, "this is not a regular file; save the table to one"));
-        }
-        let mut magic = Vec::new();
-        let file = File::open(path).map_err(Error::io(path))?;
-        file.take(4).read_to_end(&mut magic).map_err(Error::io(path))?;
-        match &magic[..] {
-            b"PK\x03\x04" => {
-                let (sheet, note) = contain_panic(path, || workbook::open(path, expected))?;
-                Ok((Self::Sheet(sheet.into()), note))
-            }
-            b"\xd0\xcf\x11\xe0" => Err(Error::format(
-                path,
-                "this is an xls or a locked workbook; save it as plain xlsx",
-            )),
-            #[cfg(feature = "parquet")]
-            b"PAR1" => {
-                let nested = super::parquet::Parquet::open(path)?.nested;
-                let note =
-                    format!("nested columns are not read: {}", crate::error::listed(&nested));
-                Ok((Self::Parquet, (!nested.is_empty()).then_some(note)))
-            }
-            #[cfg(not(feature = "parquet"))]
-            b"PAR1" => Err(Error::format(path, "reading Parquet needs the `parquet` feature")),
-            _ => Ok((Self::Delimited(delimited::find_separator(path, expected)?), None)),
-        }
-    }
-
-    fn source(&self, path: &Path) -> Result<Box<dyn Source>, Error> {
-        Ok(match self {
-            Self::Delimited(separator) => {
-                Box::new(Delimited::new(path, TextStream::open(path)?, *separator))
-            }
-            Self::Sheet(sheet) => Box::new(workbook::Rows::new(sheet.clone())),
-            #[cfg(feature = "parquet")]
-            Self::Parquet => Box::new(super::parquet::Parquet::open(path)?),
-        })
     }
 }

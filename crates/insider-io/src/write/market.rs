@@ -64,7 +64,11 @@ impl OutputFolder {
         let is_left =
             |entry: &&Path| kind_of(entry).is_some() && !written.contains(&Some(file_name(entry)));
         entries.iter().map(|entry| entry.as_path()).find(is_left).map_or(Ok(()), |entry| {
-            let problem = format!("`{}` would be read as part of the new market; move it away, or write to another folder", file_name(entry));
+            let problem = format!(
+                "`{}` would be read as part of the new market; move it away, or write to \
+                 another folder",
+                file_name(entry)
+            );
             Err(Error::folder(self.path(), problem))
         })
     }

@@ -71,6 +71,20 @@ fn rows_that_are_not_data_are_listed_on_their_true_lines() {
 }
 
 #[test]
+fn an_unquoted_thousands_mark_does_not_shift_cells() {
+    let mut rows = vec!["buy,1,500,12.5,"; 200];
+    assert_noted(
+        &read(dated("side,quantity,price,note", &rows)),
+        "check that its cells have not shifted",
+    );
+    rows.push("buy,900,12.5,");
+    assert_eq!(
+        each(&read(dated("side,quantity,price,note", &rows)), |t| t.quantity),
+        [Some(900.0)]
+    );
+}
+
+#[test]
 fn stray_quotes_never_swallow_rows() {
     let cases: [&[&str]; 4] = [
         &["buy,", "buy,\"open", "buy,"],

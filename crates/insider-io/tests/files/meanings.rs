@@ -109,6 +109,10 @@ fn a_plan_flag_marks_the_trade() {
     ));
     assert_eq!(each(&loaded, |t| t.planned), [true, true, false, false]);
     assert_eq!(skipped_lines(&loaded), [6]);
+    assert_eq!(
+        each(&read(dated("side", &["Sale (10b5-1)", "Sale"])), |t| t.planned),
+        [true, false]
+    );
 }
 
 #[test]
