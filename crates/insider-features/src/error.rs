@@ -57,7 +57,34 @@ pub enum Error {
         /// The other.
         second: String,
     },
+    /// A kind was asked for that no announcement has.
+    #[error("no announcement is of kind `{kind}`; the kinds are: {}", list(known))]
+    UnknownKind {
+        /// What was asked for.
+        kind: String,
+        /// The first 20 kinds that there are.
+        known: Vec<String>,
+    },
+    /// The market lacks the table that events would come from.
+    #[error("there is no news to judge the trades against: add {need}")]
+    NoEvents {
+        /// What would do.
+        need: &'static str,
+    },
     /// The watch asked to stop.
     #[error(transparent)]
     Cancelled(#[from] tipoff_core::Cancelled),
+}
+
+fn list(kinds: &[String]) -> String {
+    if kinds.is_empty() { "none (add a `kind` column)".into() } else { kinds.join(", ") }
+}
+
+pub(crate) fn require(
+    holds: bool,
+    name: &'static str,
+    need: &'static str,
+    got: impl std::fmt::Debug,
+) -> Result<(), Error> {
+    if holds { Ok(()) } else { Err(Error::Param { name, need, got: format!("{got:?}") }) }
 }

@@ -2,6 +2,7 @@
 
 use jiff::civil::{Date, Time};
 
+use crate::study::calendar::is_weekend;
 use crate::{Announcement, Instrument, InvestorId, Price, Side, TimeOfDay, Trade};
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -12,6 +13,16 @@ pub(crate) struct Company {
     pub releases: Vec<Release>,
     pub splits: Vec<(Date, f64)>,
     pub insiders: Vec<InvestorId>,
+}
+
+impl Company {
+    /// The bars, less those that only carry Friday's close over a weekend.
+    pub fn traded_bars(&self) -> impl Iterator<Item = &Bar> {
+        let filler = |i: usize| {
+            i > 0 && self.bars[i].close == self.bars[i - 1].close && is_weekend(self.bars[i].date)
+        };
+        (0..self.bars.len()).filter(move |&i| !filler(i)).map(|i| &self.bars[i])
+    }
 }
 
 /// A [`TimeOfDay`] in four bytes, ordered by the clock where it has one.
@@ -94,6 +105,12 @@ impl Execution {
 
     pub fn quantity(&self) -> Option<f64> {
         known(self.size).filter(|_| !self.size_is_value)
+    }
+
+    /// The shares traded, or those that the options traded are written on.
+    pub fn shares(&self) -> Option<f64> {
+        let per_unit = if self.instrument == Instrument::Stock { 1.0 } else { 100.0 };
+        Some(self.quantity()? * per_unit)
     }
 
     pub fn value(&self) -> Option<f64> {

@@ -1,0 +1,54 @@
+//! Whether a trade shortly before an event could have followed the news.
+
+use super::netting::Leg;
+use crate::{CompanyStudy, Event, Guard, PriceSource};
+
+/// A trade priced this many sigmas beyond the last close, in its own direction,
+/// paid a price that already held the news.
+const LARGEST_PREMIUM: f64 = 1.5;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Timing {
+    /// Before the close from which the event is scored, or surely before the release.
+    Early,
+    /// Possibly later, at this many sigmas beyond that close in its own direction.
+    Priced(f64),
+    /// Possibly later, and nothing tells.
+    Unverified,
+}
+
+impl Timing {
+    pub fn of(company: &CompanyStudy, event: &Event, leg: &Leg) -> Self {
+        let (Some((last_close, _)), Some(sigma)) =
+            (event.priced, company.abnormal.sigma(event.day))
+        else {
+            return Self::Early;
+        };
+        let (hours, time, fill) = (company.study.params().hours, leg.trade.time(), leg.fill);
+        // A median trade price is no close: the trade itself is part of it.
+        let closes = company.prices.source == PriceSource::Closes;
+        let in_session = closes && fill.market_open && hours.is_before_close(time);
+        if fill.day < last_close || (fill.day == last_close && in_session) {
+            return Self::Early;
+        }
+        let after_hours = !fill.market_open || hours.is_after_close(time);
+        if after_hours && event.time.is_none() {
+            return Self::Unverified;
+        }
+        match fill.entry.filter(|_| fill.own_price).zip(company.prices.adjusted(last_close)) {
+            Some((paid, close)) => {
+                Self::Priced(f64::from(leg.trade.direction().sign()) * (paid / close).ln() / sigma)
+            }
+            None if closes && event.time.is_some() && last_close + 1 == event.day => Self::Early,
+            None => Self::Unverified,
+        }
+    }
+
+    pub fn objection(self) -> Option<Guard> {
+        match self {
+            Self::Priced(premium) if premium > LARGEST_PREMIUM => Some(Guard::AfterHoursPrice),
+            Self::Unverified => Some(Guard::LastDay),
+            Self::Early | Self::Priced(_) => None,
+        }
+    }
+}

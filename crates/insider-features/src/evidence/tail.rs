@@ -1,0 +1,185 @@
+//! The chance that a sum of independent draws reaches a total.
+
+use statrs::function::erf::erfc;
+
+/// Scores are rounded to this many levels, with no news in the middle.
+pub(super) const LEVELS: usize = 11;
+
+/// Convolution costs about n^1.5; past this many draws the saddlepoint takes over.
+const MOST_EXACT: usize = 400;
+
+/// Sums less likely than this are folded away, always in the investor's favour.
+const NEGLIGIBLE: f64 = 1e-22;
+
+/// One bet under the null: the points that each level gives, and its chance.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Draw {
+    pub points: [i32; LEVELS],
+    pub chance: [f64; LEVELS],
+}
+
+impl Draw {
+    fn outcomes(&self) -> impl Iterator<Item = (i32, f64)> + Clone + '_ {
+        self.points.iter().copied().zip(self.chance).filter(|outcome| outcome.1 > 0.0)
+    }
+
+    fn least(&self) -> i32 {
+        self.outcomes().map(|outcome| outcome.0).min().unwrap_or(0)
+    }
+
+    fn most(&self) -> i32 {
+        self.outcomes().map(|outcome| outcome.0).max().unwrap_or(0)
+    }
+
+    pub fn mean_and_variance(&self) -> (f64, f64) {
+        let moment =
+            |power| self.outcomes().map(|(p, c)| c * f64::from(p).powi(power)).sum::<f64>();
+        (moment(1), moment(2) - moment(1).powi(2))
+    }
+
+    /// The log moment generating function at `tilt`, and the tilted mean and variance.
+    fn tilted(&self, tilt: f64) -> [f64; 3] {
+        let most = f64::from(self.most());
+        let [mut mass, mut sum, mut squares] = [0.0; 3];
+        for (points, chance) in self.outcomes() {
+            let points = f64::from(points);
+            let weight = chance * (tilt * (points - most)).exp();
+            mass += weight;
+            sum += weight * points;
+            squares += weight * points * points;
+        }
+        [tilt * most + mass.ln(), sum / mass, squares / mass - (sum / mass).powi(2)]
+    }
+}
+
+/// The chance that every draw gives its most.
+pub(super) fn best_possible(draws: &[Draw]) -> f64 {
+    let at_most = |draw: &Draw| {
+        let most = draw.most();
+        draw.outcomes().filter(|outcome| outcome.0 == most).map(|outcome| outcome.1).sum::<f64>()
+    };
+    draws.iter().map(at_most).product::<f64>().min(1.0)
+}
+
+/// The chance that the draws sum to `total` or more. Never zero.
+pub(super) fn upper_tail(draws: &[Draw], total: i64) -> f64 {
+    let tail =
+        if draws.len() <= MOST_EXACT { exact(draws, total) } else { saddlepoint(draws, total) };
+    tail.clamp(NEGLIGIBLE, 1.0)
+}
+
+fn exact(draws: &[Draw], total: i64) -> f64 {
+    // `chances[i]` is the chance of the sum `lowest + i`.
+    let (mut chances, mut next, mut lowest, mut folded) = (vec![1.0], Vec::new(), 0_i64, 0.0);
+    for draw in draws {
+        let least = draw.least();
+        next.clear();
+        next.resize(chances.len() + (draw.most() - least) as usize, 0.0);
+        for (points, chance) in draw.outcomes() {
+            let shifted = &mut next[(points - least) as usize..];
+            shifted.iter_mut().zip(&chances).for_each(|(sum, before)| *sum += chance * before);
+        }
+        let from = next.iter().position(|&chance| chance > NEGLIGIBLE).unwrap_or(0);
+        let to = next.iter().rposition(|&chance| chance > NEGLIGIBLE).map_or(0, |at| at + 1);
+        folded += next[..from].iter().chain(&next[to..]).sum::<f64>();
+        lowest += i64::from(least) + from as i64;
+        chances.clear();
+        chances.extend_from_slice(&next[from..to]);
+    }
+    folded + chances.iter().skip((total - lowest).max(0) as usize).rev().sum::<f64>()
+}
+
+/// Barndorff-Nielsen's saddlepoint approximation, corrected for the lattice.
+fn saddlepoint(draws: &[Draw], total: i64) -> f64 {
+    let gaps = draws.iter().flat_map(|draw| {
+        let least = draw.least();
+        draw.outcomes().map(move |outcome| outcome.0 - least)
+    });
+    let span = f64::from(gaps.fold(0, greatest_common_divisor));
+    let at = |tilt: f64| {
+        let add = |sum: [f64; 3], one: [f64; 3]| std::array::from_fn(|i| sum[i] + one[i]);
+        draws.iter().map(|draw| draw.tilted(tilt)).fold([0.0; 3], add)
+    };
+    let normal_tail = |z: f64| erfc(z / std::f64::consts::SQRT_2) / 2.0;
+    if span == 0.0 {
+        return 1.0;
+    }
+    let target = total as f64 - span / 2.0;
+    let [_, mean, variance] = at(0.0);
+    let z = (target - mean) / variance.sqrt();
+    if z < 0.5 {
+        return normal_tail(z);
+    }
+    // Newton's method, kept inside a bracket.
+    let (mut low, mut high, mut tilt) = (0.0, 50.0, (target - mean) / variance);
+    for _ in 0..100 {
+        let [_, mean, variance] = at(tilt);
+        if (mean - target).abs() < 1e-6 {
+            break;
+        }
+        *(if mean < target { &mut low } else { &mut high }) = tilt;
+        let step = tilt + (target - mean) / variance;
+        tilt = if low < step && step < high { step } else { (low + high) / 2.0 };
+    }
+    let [cumulant, _, variance] = at(tilt);
+    let w = (2.0 * (tilt * target - cumulant)).sqrt();
+    let u = 2.0 / span * (tilt * span / 2.0).sinh() * variance.sqrt();
+    Some(normal_tail(w + (u / w).ln() / w)).filter(|p| p.is_finite()).unwrap_or(1.0)
+}
+
+fn greatest_common_divisor(a: i32, b: i32) -> i32 {
+    if b == 0 { a } else { greatest_common_divisor(b, a % b) }
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::RngExt;
+
+    use super::*;
+
+    fn random_draws(count: usize, seed: u64) -> Vec<Draw> {
+        let mut rng = tipoff_core::stream(seed, 0);
+        let draw = |_| {
+            let weight = rng.random_range(1..4);
+            let mut chance = [(); LEVELS].map(|()| f64::from(rng.random_range(0..3)));
+            chance[rng.random_range(0..LEVELS)] += 1.0;
+            let whole: f64 = chance.iter().sum();
+            let points = std::array::from_fn(|level| weight * (level as i32 - 5));
+            Draw { points, chance: chance.map(|c| c / whole) }
+        };
+        (0..count).map(draw).collect()
+    }
+
+    fn enumerated(draws: &[Draw], total: i64) -> f64 {
+        let Some((first, rest)) = draws.split_first() else { return f64::from(total <= 0) };
+        first.outcomes().map(|(p, chance)| chance * enumerated(rest, total - i64::from(p))).sum()
+    }
+
+    #[test]
+    fn convolution_equals_enumeration() {
+        for seed in 0..30 {
+            let draws = random_draws(1 + seed as usize % 5, seed);
+            for total in (-80..80).step_by(7) {
+                assert!((exact(&draws, total) - enumerated(&draws, total)).abs() < 1e-12);
+            }
+            let most = draws.iter().map(|draw| i64::from(draw.most())).sum();
+            assert!((best_possible(&draws) - enumerated(&draws, most)).abs() < 1e-12);
+        }
+    }
+
+    #[test]
+    fn the_saddlepoint_is_within_one_percent_of_convolution() {
+        let coin = Draw {
+            points: std::array::from_fn(|level| 2 * level as i32),
+            chance: std::array::from_fn(|level| f64::from(level % 10 == 0) / 2.0),
+        };
+        for (draws, step) in [(random_draws(401, 1), 150), (vec![coin; 401], 200)] {
+            let mean: f64 = draws.iter().map(|draw| draw.tilted(0.0)[1]).sum();
+            for steps in -1..7 {
+                let total = (mean / 20.0).round() as i64 * 20 + steps * step;
+                let ratio = saddlepoint(&draws, total) / exact(&draws, total);
+                assert!((ratio - 1.0).abs() < 0.01, "{ratio} at {total}");
+            }
+        }
+    }
+}

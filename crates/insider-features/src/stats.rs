@@ -1,0 +1,76 @@
+//! Small statistics that several modules use.
+
+/// The quantile of sorted values, interpolated linearly as in R and NumPy.
+pub(crate) fn quantile(sorted: &[f64], share: f64) -> Option<f64> {
+    let position = share * sorted.len().checked_sub(1)? as f64;
+    let (below, above) = (sorted[position.floor() as usize], sorted[position.ceil() as usize]);
+    Some(below + (above - below) * position.fract())
+}
+
+/// Sorts `values` and returns their median.
+pub(crate) fn median(values: &mut [f64]) -> Option<f64> {
+    values.sort_unstable_by(f64::total_cmp);
+    quantile(values, 0.5)
+}
+
+/// `part / whole`, undefined for an empty whole.
+pub(crate) fn ratio(part: f64, whole: f64) -> Option<f64> {
+    (whole > 0.0).then(|| part / whole)
+}
+
+/// A running count, sum and sum of squares.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Moments {
+    pub count: f64,
+    pub sum: f64,
+    pub squares: f64,
+}
+
+impl Moments {
+    pub fn add(&mut self, value: f64) {
+        self.count += 1.0;
+        self.sum += value;
+        self.squares += value * value;
+    }
+
+    /// Zero without values.
+    pub fn mean(&self) -> f64 {
+        ratio(self.sum, self.count).unwrap_or(0.0)
+    }
+
+    /// The population standard deviation; zero without values.
+    pub fn spread(&self) -> f64 {
+        (ratio(self.squares, self.count).unwrap_or(0.0) - self.mean().powi(2)).max(0.0).sqrt()
+    }
+
+    pub fn without(&self, value: f64) -> Self {
+        Self {
+            count: self.count - 1.0,
+            sum: self.sum - value,
+            squares: self.squares - value * value,
+        }
+    }
+
+    /// The sum in deviations that it would have if each value's sign were a coin toss.
+    pub fn z(&self) -> f64 {
+        ratio(self.sum, self.squares.sqrt()).unwrap_or(0.0)
+    }
+}
+
+impl FromIterator<f64> for Moments {
+    fn from_iter<I: IntoIterator<Item = f64>>(values: I) -> Self {
+        let mut moments = Self::default();
+        values.into_iter().for_each(|value| moments.add(value));
+        moments
+    }
+}
+
+impl std::iter::Sum for Moments {
+    fn sum<I: Iterator<Item = Self>>(parts: I) -> Self {
+        parts.fold(Self::default(), |a, b| Self {
+            count: a.count + b.count,
+            sum: a.sum + b.sum,
+            squares: a.squares + b.squares,
+        })
+    }
+}

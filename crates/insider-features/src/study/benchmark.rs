@@ -1,0 +1,71 @@
+//! The market return that abnormal returns are measured against.
+
+use jiff::civil::Date;
+use serde::Serialize;
+
+use super::calendar::{DAY_LIMIT, day_number};
+use crate::Market;
+
+/// With fewer companies, the mean return is too much each one's own.
+const LEAST_CROSS_SECTION: u32 = 20;
+
+/// Keeps one company's news or split out of the mean.
+const LARGEST_CONTRIBUTION: f64 = 0.1;
+
+/// What abnormal returns are measured against.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Benchmark {
+    /// The given market returns, which cover at least 90% of the priced days.
+    Factors,
+    /// The mean return of the priced companies, of which there are at least 20.
+    CrossSection,
+    /// Nothing: returns are raw.
+    None,
+}
+
+/// The benchmark's summed return up to each day.
+#[derive(Clone, Debug)]
+pub(crate) struct Index {
+    pub benchmark: Benchmark,
+    level: Vec<f64>,
+}
+
+impl Index {
+    pub fn new(market: &Market) -> Self {
+        let mut sums = vec![0.0; DAY_LIMIT];
+        let mut counts = vec![0_u32; DAY_LIMIT];
+        for pair in market.companies.iter().flat_map(|c| c.bars.windows(2)) {
+            let (before, day) = (day_number(pair[0].date), day_number(pair[1].date));
+            if day - before <= 5 {
+                let adjusted = pair[0].adj_close.zip(pair[1].adj_close);
+                let (from, to) = adjusted.unwrap_or((pair[0].close, pair[1].close));
+                sums[day] += (to / from).ln().clamp(-LARGEST_CONTRIBUTION, LARGEST_CONTRIBUTION);
+                counts[day] += 1;
+            }
+        }
+        let priced = counts.iter().filter(|&&n| n > 0).count();
+        let covered = market.market_returns.iter().filter(|r| counts[day_number(r.0)] > 0).count();
+        let broad = counts.iter().filter(|&&n| n >= LEAST_CROSS_SECTION).count();
+
+        let mut level = vec![0.0; DAY_LIMIT];
+        let benchmark = if !market.market_returns.is_empty() && 10 * covered >= 9 * priced {
+            market.market_returns.iter().for_each(|&(date, r)| level[day_number(date)] = r);
+            Benchmark::Factors
+        } else if 2 * broad > priced {
+            for day in (0..DAY_LIMIT).filter(|&day| counts[day] >= LEAST_CROSS_SECTION) {
+                level[day] = sums[day] / f64::from(counts[day]);
+            }
+            Benchmark::CrossSection
+        } else {
+            Benchmark::None
+        };
+        (1..DAY_LIMIT).for_each(|day| level[day] += level[day - 1]);
+        Self { benchmark, level }
+    }
+
+    pub fn level(&self, date: Date) -> f64 {
+        self.level[day_number(date)]
+    }
+}

@@ -1,0 +1,96 @@
+//! Which days are trading days.
+
+use jiff::civil::{Date, Weekday, date};
+
+use crate::Market;
+use crate::market::Company;
+
+const FIRST_DAY: Date = date(1900, 1, 1);
+
+/// More days than lie between 1900 and the end of any market's calendar.
+pub(crate) const DAY_LIMIT: usize = 201 * 366;
+
+/// A longer run of days without data is a hole in the data, not a holiday.
+const LONGEST_CLOSURE: usize = 14;
+
+/// Days since 1900, for arithmetic and as an index.
+pub(crate) fn day_number(date: Date) -> usize {
+    (date.duration_since(FIRST_DAY).as_hours() / 24).max(0) as usize
+}
+
+pub(crate) fn is_weekend(date: Date) -> bool {
+    matches!(date.weekday(), Weekday::Saturday | Weekday::Sunday)
+}
+
+/// The position of the first of `days` on or after `date`.
+pub(crate) fn slot(days: &[Date], date: Date) -> usize {
+    days.partition_point(|&day| day < date)
+}
+
+/// The market's trading days, from its first record to a little past its last:
+/// weekdays, less the holidays that the data show.
+pub(crate) fn trading_days(market: &Market) -> Vec<Date> {
+    let spans = market.companies.iter().filter_map(span);
+    let Some((first, last)) = spans.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))) else {
+        return Vec::new();
+    };
+    let bars = market.companies.iter().flat_map(|c| c.traded_bars().map(|b| b.date));
+    let trades = market.companies.iter().flat_map(|c| c.trades.iter().map(|t| t.date));
+    // A day without trades is a holiday only where an open day could hardly be without.
+    let open = Observed::dense(bars, 0.6, 0)
+        .or_else(|| Observed::dense(market.market_returns.iter().map(|r| r.0), 0.6, 0))
+        .or_else(|| Observed::dense(trades.filter(|&d| !is_weekend(d)), 0.9, 10));
+
+    let days = std::iter::successors(Some(first), |day| day.tomorrow().ok());
+    let days = days.take(day_number(last) - day_number(first) + LONGEST_CLOSURE);
+    let observed = |day| open.as_ref().and_then(|open| open.was_open(day_number(day)));
+    days.filter(|&day| observed(day).unwrap_or(!is_weekend(day))).collect()
+}
+
+/// A company's trading days. Where its prices are nearly complete they are its
+/// calendar, as it may be listed on an exchange with other holidays.
+pub(crate) fn company_days(market_days: &[Date], company: &Company) -> Vec<Date> {
+    let Some((first, last)) = span(company) else { return Vec::new() };
+    // Two more days hold the reaction to news released after the last close.
+    let end = (slot(market_days, last) + 3).min(market_days.len());
+    let mut days = market_days[slot(market_days, first)..end].to_vec();
+    let priced: Vec<Date> = company.traded_bars().map(|bar| bar.date).collect();
+    if let (Some(&from), Some(&to)) = (priced.first(), priced.last()) {
+        let listed = slot(&days, from)..days.partition_point(|&day| day <= to);
+        if priced.len() as f64 >= 0.9 * listed.len() as f64 {
+            days.splice(listed, priced);
+        }
+    }
+    days
+}
+
+fn span(company: &Company) -> Option<(Date, Date)> {
+    let trades = company.trades.iter().map(|t| t.date);
+    let dates = trades.chain(company.bars.iter().map(|b| b.date));
+    let dates = dates.chain(company.releases.iter().map(|r| r.date));
+    dates.map(|d| (d, d)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
+}
+
+/// Sorted numbers of the days on which something was recorded.
+struct Observed(Vec<usize>);
+
+impl Observed {
+    /// `None` unless the dates fill `share` of the weekdays that they span, holes
+    /// aside, with `per_day` records on the average day.
+    fn dense(dates: impl Iterator<Item = Date>, share: f64, per_day: usize) -> Option<Self> {
+        let mut counts = vec![0_usize; DAY_LIMIT];
+        dates.for_each(|date| counts[day_number(date)] += 1);
+        let days: Vec<usize> = (0..DAY_LIMIT).filter(|&day| counts[day] > 0).collect();
+        let spanned: usize = days.windows(2).map(|d| (d[1] - d[0]).min(LONGEST_CLOSURE)).sum();
+        let filled = days.len() as f64 >= share * spanned as f64 * 5.0 / 7.0;
+        let busy = counts.iter().sum::<usize>() >= per_day * days.len();
+        (days.len() > 1 && filled && busy).then_some(Self(days))
+    }
+
+    /// `None` where the data do not tell.
+    fn was_open(&self, day: usize) -> Option<bool> {
+        let Err(next) = self.0.binary_search(&day) else { return Some(true) };
+        let gap = self.0.get(next)? - self.0.get(next.checked_sub(1)?)?;
+        (gap <= LONGEST_CLOSURE).then_some(false)
+    }
+}

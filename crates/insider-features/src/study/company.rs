@@ -1,0 +1,130 @@
+use jiff::civil::Date;
+
+use super::abnormal::Abnormal;
+use super::calendar::{company_days, day_number};
+use super::events::{self, Event};
+use super::fills::{Fill, fills};
+use super::prices::{PriceSource, Prices};
+use super::windows::{Period, Windows};
+use super::{EventSource, Study};
+use crate::market::{Company, Execution, Release};
+use crate::{CompanyId, TimeOfDay};
+
+/// One company's prices, events and trades on its trading days.
+#[derive(Clone, Debug)]
+pub struct CompanyStudy<'a> {
+    pub(crate) study: &'a Study<'a>,
+    pub(crate) id: CompanyId,
+    pub(crate) records: &'a Company,
+    pub(crate) days: Vec<Date>,
+    pub(crate) prices: Prices,
+    pub(crate) abnormal: Abnormal,
+    pub(crate) events: Vec<Event>,
+    /// One for each of the company's trades.
+    fills: Vec<Fill>,
+}
+
+/// What was lacking or odd in one company's data.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct DataQuality {
+    /// The company.
+    pub company: CompanyId,
+    /// Its trades.
+    pub trades: usize,
+    /// Where its daily prices come from.
+    pub prices: PriceSource,
+    /// Its events.
+    pub events: usize,
+    /// Events without enough prices around them to be scored.
+    pub unscored_events: usize,
+    /// Trades whose price disagrees with the close by a factor. Their returns
+    /// run from close to close.
+    pub off_scale_trades: usize,
+    /// Days on which the price changes like a split that no table lists.
+    /// Nothing is measured across them.
+    pub suspected_splits: Vec<Date>,
+}
+
+impl<'a> CompanyStudy<'a> {
+    pub(super) fn new(study: &'a Study<'a>, id: CompanyId, records: &'a Company) -> Self {
+        let params = &study.params;
+        let days = company_days(&study.days, records);
+        let prices = Prices::new(records, &days, study.splits_listed);
+        let abnormal_outside = |events: &[Event]| {
+            Abnormal::new(&prices, &days, &study.index, &events::news_days(events, days.len()))
+        };
+
+        let wanted = |release: &&Release| {
+            let chosen = |kind: &String| release.kind.as_deref() == Some(kind);
+            params.events != EventSource::Jumps
+                && (params.kinds.is_empty() || params.kinds.iter().any(chosen))
+        };
+        let mut events =
+            events::announced(id, records.releases.iter().filter(wanted), &days, &params.hours);
+        let mut abnormal = abnormal_outside(&events);
+        if params.events != EventSource::Announcements && prices.source == PriceSource::Closes {
+            let known = events::news_days(&events, days.len());
+            events.extend(events::jumps(id, &days, &prices, &abnormal, &known, params.jump_size));
+            events.sort_by_key(|event| event.day);
+        }
+        if params.shift != 0 {
+            events = events::shifted(&events, &days, params.shift, &params.hours);
+            abnormal = abnormal_outside(&events);
+        }
+        events::score(&mut events, &prices, &abnormal);
+        let fills = fills(records, &days, &prices);
+        Self { study, id, records, days, prices, abnormal, events, fills }
+    }
+
+    /// The company.
+    pub fn id(&self) -> CompanyId {
+        self.id
+    }
+
+    /// Its trading days.
+    pub fn trading_days(&self) -> &[Date] {
+        &self.days
+    }
+
+    /// Its events, in order.
+    pub fn events(&self) -> &[Event] {
+        &self.events
+    }
+
+    /// The period in which a trade at this moment falls, under the shortest window. O(days).
+    pub fn period(&self, date: Date, time: Option<TimeOfDay>) -> Period {
+        self.windows(&self.events, self.study.params.windows[0]).period(day_number(date), time)
+    }
+
+    /// What was lacking or odd in its data.
+    pub fn quality(&self) -> DataQuality {
+        DataQuality {
+            company: self.id,
+            trades: self.fills.len(),
+            prices: self.prices.source,
+            events: self.events.len(),
+            unscored_events: self.events.iter().filter(|event| event.score.is_none()).count(),
+            off_scale_trades: self.fills.iter().filter(|fill| fill.off_scale).count(),
+            suspected_splits: self.prices.breaks.iter().map(|&day| self.days[day]).collect(),
+        }
+    }
+
+    pub(crate) fn windows<'e>(&self, events: &'e [Event], length: u16) -> Windows<'e> {
+        Windows::new(events, &self.days, length.into(), self.study.params.hours)
+    }
+
+    pub(crate) fn shifted_events(&self, by: i32) -> Vec<Event> {
+        events::shifted(&self.events, &self.days, by, &self.study.params.hours)
+    }
+
+    /// Each investor's trades with their fills, in date order.
+    pub(crate) fn by_investor(&self) -> impl Iterator<Item = (&[Execution], &[Fill])> {
+        let mut rest = self.fills.as_slice();
+        self.records.trades.chunk_by(|a, b| a.investor == b.investor).map(move |trades| {
+            let (own, others) = rest.split_at(trades.len());
+            rest = others;
+            (trades, own)
+        })
+    }
+}
