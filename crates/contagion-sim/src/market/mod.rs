@@ -1,0 +1,197 @@
+//! Synthetic stock markets with known guilt.
+//!
+//! ```
+//! use contagion_sim::market::{InnocentCase, MarketParams};
+//!
+//! let small = MarketParams::default().companies(20).investors(200).days(400);
+//! let leaky = small.clone().simulate()?;
+//! assert!(!leaky.truth.is_empty());
+//!
+//! // Nobody knows anything, but some react to the news after hours.
+//! let clean = small.leaks(false).cases(vec![InnocentCase::AfterHours]).simulate()?;
+//! assert!(clean.truth.is_empty());
+//! # Ok::<(), contagion_sim::market::Error>(())
+//! ```
+
+mod cases;
+mod habits;
+mod orders;
+mod tippees;
+mod truth;
+mod world;
+
+use insider_features::{Market, RecordError};
+use serde::{Deserialize, Serialize};
+use tipoff_core::{Stage, Stream, Watch, stream, unwatched};
+
+pub use cases::InnocentCase;
+pub use truth::{Accuracy, Guilt, Tally};
+
+/// Why a market could not be simulated.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A setting is out of range.
+    #[error("`{name}` must be {need}, got {got}")]
+    Param {
+        /// The setting at fault.
+        name: &'static str,
+        /// What it must be.
+        need: &'static str,
+        /// What was given.
+        got: String,
+    },
+    /// A generated record was refused.
+    #[error(transparent)]
+    Record(#[from] RecordError),
+    /// The generated records do not form a market.
+    #[error(transparent)]
+    Market(#[from] insider_features::Error),
+    /// The watch asked to stop.
+    #[error(transparent)]
+    Cancelled(#[from] tipoff_core::Cancelled),
+}
+
+/// The size and the inhabitants of a synthetic market.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct MarketParams {
+    /// Companies: 1 to 20,000.
+    pub companies: usize,
+    /// Ordinary investors: 10 to 500,000. Each makes about 170 trades.
+    pub investors: usize,
+    /// Trading days: 200 to 5,000.
+    pub days: usize,
+    /// Whether anybody trades on leaked news.
+    pub leaks: bool,
+    /// The share of leaked news that reaches the price before its release, 0 to 0.9.
+    pub leak_impact: f64,
+    /// Situations that make innocent people look informed. Each adds one
+    /// investor for every eight ordinary ones.
+    pub cases: Vec<InnocentCase>,
+    /// The seed.
+    pub seed: u64,
+}
+
+impl Default for MarketParams {
+    /// The size of the Helsinki sample of Goel, Hansen and Kanniainen (Table 1),
+    /// with leaks that do not move the price.
+    fn default() -> Self {
+        Self {
+            companies: 122,
+            investors: 1596,
+            days: 1159,
+            leaks: true,
+            leak_impact: 0.0,
+            cases: Vec::new(),
+            seed: 0,
+        }
+    }
+}
+
+tipoff_core::setters!(MarketParams {
+    companies: usize,
+    investors: usize,
+    days: usize,
+    leaks: bool,
+    leak_impact: f64,
+    cases: Vec<InnocentCase>,
+    seed: u64,
+});
+
+/// A market, and who in it is guilty.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct SimulatedMarket {
+    /// What an analyst would see.
+    pub market: Market,
+    /// Everybody who traded on a leak, sorted.
+    pub truth: Vec<Guilt>,
+}
+
+/// The parts of a simulation that draw random numbers, each from streams of its own.
+#[derive(Clone, Copy)]
+enum Part {
+    Economy,
+    Company,
+    Holdings,
+    Trading,
+    Tippees,
+    Case,
+    Execution,
+    Boards,
+}
+
+impl MarketParams {
+    /// Generates the market. O(trades + companies x days).
+    ///
+    /// # Errors
+    /// [`Error::Param`] for a setting out of range.
+    pub fn simulate(&self) -> Result<SimulatedMarket, Error> {
+        self.simulate_with(unwatched)
+    }
+
+    /// [`Self::simulate`] with progress.
+    ///
+    /// # Errors
+    /// Those of [`Self::simulate`], and [`Error::Cancelled`].
+    pub fn simulate_with(&self, watch: impl Watch) -> Result<SimulatedMarket, Error> {
+        self.validate()?;
+        let mut world = world::World::new(self);
+        let mut book = orders::Book::new(self.companies);
+        let holders = habits::holders(self, &world);
+        let mut truth = Vec::new();
+        if self.leaks {
+            truth = tippees::plant(self, &mut world, &holders, &mut book);
+        }
+        let investors = cases::populate(self, &mut world, &mut book);
+
+        let mut market = Market::builder();
+        let names: Vec<String> = (0..investors).map(investor_name).collect();
+        let stage = Stage::new("simulating companies", self.companies, &watch);
+        for (company, holders) in holders.iter().enumerate() {
+            let mut orders = book.take(company);
+            habits::trade(self, &world, company, holders, &mut orders);
+            orders::record(self, &world, company, &orders, &names, &mut market)?;
+            stage.advance(1)?;
+        }
+        orders::seat_boards(self, &names, &mut market)?;
+        Ok(SimulatedMarket { market: market.finish()?, truth })
+    }
+
+    fn validate(&self) -> Result<(), Error> {
+        let company_days = self.companies.saturating_mul(self.days);
+        let checks = [
+            ("companies", "1 to 20,000", self.companies as f64, 1.0..=20_000.0),
+            ("investors", "10 to 500,000", self.investors as f64, 10.0..=500_000.0),
+            ("days", "200 to 5,000", self.days as f64, 200.0..=5000.0),
+            ("companies x days", "at most 25 million", company_days as f64, 0.0..=25e6),
+            ("leak_impact", "0 to 0.9", self.leak_impact, 0.0..=0.9),
+        ];
+        match checks.into_iter().find(|(_, _, got, range)| !range.contains(got)) {
+            Some((name, need, got, _)) => Err(Error::Param { name, need, got: got.to_string() }),
+            None => Ok(()),
+        }
+    }
+
+    fn has(&self, case: InnocentCase) -> bool {
+        self.cases.contains(&case)
+    }
+
+    fn has_sectors(&self) -> bool {
+        self.has(InnocentCase::SectorBaskets) || self.has(InnocentCase::Liquidators)
+    }
+
+    fn stream(&self, part: Part, index: usize) -> Stream {
+        stream(self.seed, (part as u64) << 32 | index as u64)
+    }
+}
+
+fn investor_name(investor: usize) -> String {
+    format!("I{investor:06}")
+}
+
+fn company_name(company: usize) -> String {
+    format!("C{company:04}")
+}
