@@ -59,7 +59,7 @@ pub enum Error {
 pub struct MarketParams {
     /// Companies: 1 to 20,000.
     pub companies: usize,
-    /// Ordinary investors: 10 to 500,000. Each makes about 170 trades.
+    /// Ordinary investors: 10 to 500,000. Each makes about 190 trades.
     pub investors: usize,
     /// Trading days: 200 to 5,000.
     pub days: usize,

@@ -1,0 +1,47 @@
+//! Finds people who trade on leaked information, and says how sure it is.
+//!
+//! ```
+//! use tipoff::screen::ScreenParams;
+//! use tipoff::sim::market::{Accuracy, MarketParams};
+//!
+//! let simulated = MarketParams::default().companies(30).investors(300).simulate()?;
+//! let screen = ScreenParams::default().run(&simulated.market)?;
+//!
+//! for pair in screen.pairs.iter().filter(|pair| pair.verdict.flagged()) {
+//!     let investor = simulated.market.investor_name(pair.summary.investor);
+//!     println!("{investor}: right in {} of {} bets", pair.verdict.wins, pair.verdict.bets);
+//! }
+//! let accuracy = Accuracy::new(&simulated.market, &simulated.truth, &screen.evidence);
+//! assert!(accuracy.pairs.found > accuracy.pairs.wrong);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! For a folder of real files, `tipoff::io::read_market` gives the market. A flag
+//! is a lead for an investigator, never proof.
+//!
+//! This crate re-exports the libraries and wires them into pipelines. Each module
+//! has a feature of the same name, and all are on by default.
+//!
+//! | Module | What |
+//! |---|---|
+//! | `screen` | The pipeline behind `tipoff screen` |
+//! | `market` | `insider-features`: records, returns, bets and evidence |
+//! | `mapper` | `tda-mapper`: Mapper graphs and Algorithm 1 |
+//! | `sim` | `contagion-sim`: simulations with known truth |
+//! | `io` | `insider-io`: files to records and back |
+
+mod error;
+#[cfg(feature = "screen")]
+pub mod screen;
+
+#[cfg(feature = "sim")]
+pub use contagion_sim as sim;
+pub use error::Error;
+#[cfg(feature = "market")]
+pub use insider_features as market;
+#[cfg(feature = "io")]
+pub use insider_io as io;
+pub use ndarray;
+#[cfg(feature = "mapper")]
+pub use tda_mapper as mapper;
+pub use tipoff_core::{Cancelled, Cell, Progress, Table, TableBuilder, Watch, unwatched};

@@ -1,0 +1,167 @@
+//! Algorithm 1 on investor-company pairs.
+
+use insider_features::{
+    CompanyId, CompanyStudy, DailyReturn, InvestorId, Lenses, PairReturns, return_matrix,
+};
+use ndarray::Array2;
+use tda_mapper::{Clusterer, KMeansParams, Lens, Points, SelectionParams, Target};
+
+use crate::Error;
+
+/// One pair's trading, as a lens sees it.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct PairView<'a> {
+    /// The investor.
+    pub investor: InvestorId,
+    /// The company.
+    pub company: CompanyId,
+    /// The daily returns, with their periods under the real or a placebo calendar.
+    pub daily: &'a [DailyReturn],
+}
+
+type PairLens<'a> = Box<dyn Fn(PairView) -> Option<f64> + Send + Sync + 'a>;
+
+/// The lenses and the clusterer with which Algorithm 1 names candidates.
+///
+/// ```
+/// use tipoff::mapper::{DbscanParams, Target};
+/// use tipoff::market::Period;
+/// use tipoff::screen::{Detector, ScreenParams};
+/// # let params = tipoff::sim::market::MarketParams::default().companies(5).investors(50);
+/// # let market = params.simulate()?.market;
+///
+/// let detector = Detector::new(DbscanParams::default().radius(0.5).min_points(1)).lens(
+///     Target::Highest,
+///     |pair| {
+///         let before = pair.daily.iter().filter(|day| matches!(day.period, Period::Before(_)));
+///         before.map(|day| day.profit).sum()
+///     },
+/// );
+/// let screen = ScreenParams::default().run_detector(&market, &detector, tipoff::unwatched)?;
+/// assert!(screen.pairs.iter().any(|pair| pair.mapper_candidate));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub struct Detector<'a> {
+    lenses: Vec<(PairLens<'a>, Target)>,
+    clusterer: Box<dyn Clusterer + 'a>,
+}
+
+impl std::fmt::Debug for Detector<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Detector").field("lenses", &self.lenses.len()).finish_non_exhaustive()
+    }
+}
+
+impl<'a> Detector<'a> {
+    /// A detector with no lens yet. The clusterer gets one row of daily returns a
+    /// pair; see [`return_matrix`].
+    pub fn new(clusterer: impl Clusterer + 'a) -> Self {
+        Self { lenses: Vec::new(), clusterer: Box::new(clusterer) }
+    }
+
+    /// The detector of Goel, Hansen and Kanniainen: F1, F2 and k-means with 150 clusters.
+    pub fn paper(seed: u64) -> Self {
+        Self::new(KMeansParams::default().seed(seed)).paper_lenses()
+    }
+
+    /// Adds F1 and F2, each with its highest bin as the target.
+    #[must_use]
+    pub fn paper_lenses(self) -> Self {
+        self.lens(Target::Highest, |pair| Some(Lenses::of(pair.daily).f1.into()))
+            .lens(Target::Highest, |pair| Lenses::of(pair.daily).f2)
+    }
+
+    /// Adds a lens. A pair for which any lens gives no finite number is left out of Mapper.
+    #[must_use]
+    pub fn lens(
+        mut self,
+        target: Target,
+        value: impl Fn(PairView) -> Option<f64> + Send + Sync + 'a,
+    ) -> Self {
+        self.lenses.push((Box::new(value), target));
+        self
+    }
+
+    pub(super) fn has_lens(&self) -> bool {
+        !self.lenses.is_empty()
+    }
+
+    /// The company's pairs with their lens values under the real calendar and each placebo.
+    pub(super) fn view(
+        &self,
+        company: &CompanyStudy,
+        pairs: Vec<PairReturns>,
+        shifts: &[i32],
+    ) -> Cloud {
+        let mut values = Vec::new();
+        let mut measure = |daily: &[Vec<DailyReturn>]| {
+            for (lens, _) in &self.lenses {
+                let views = pairs.iter().zip(daily).map(|(pair, daily)| PairView {
+                    investor: pair.summary.investor,
+                    company: pair.summary.company,
+                    daily,
+                });
+                values.push(views.map(|view| lens(view).unwrap_or(f64::NAN)).collect());
+            }
+        };
+        let daily: Vec<_> = pairs.iter().map(|pair| pair.daily.clone()).collect();
+        measure(&daily);
+        shifts.iter().for_each(|&shift| measure(&company.placebo_returns(&pairs, shift)));
+        Cloud { daily, values }
+    }
+
+    /// Runs Algorithm 1 on one calendar, the real one being number 0.
+    pub(super) fn select(
+        &self,
+        cloud: &Cloud,
+        calendar: usize,
+        params: &SelectionParams,
+    ) -> Result<Selection, Error> {
+        let values = cloud.values.chunks(self.lenses.len()).nth(calendar).unwrap_or_default();
+        let defined = |&pair: &usize| values.iter().all(|lens| lens[pair].is_finite());
+        let mapped: Vec<usize> = (0..cloud.daily.len()).filter(defined).collect();
+        if mapped.is_empty() {
+            return Ok(Selection::default());
+        }
+        let finite = |value: &f64| if value.is_finite() { *value } else { f64::NAN };
+        let lenses: Vec<Lens> =
+            values.iter().map(|lens| lens.iter().map(finite).collect()).collect();
+        let targets: Vec<_> = lenses.iter().zip(self.lenses.iter().map(|lens| lens.1)).collect();
+        let candidates = params.select_among(cloud, &targets, &*self.clusterer, &mapped)?;
+        Ok(Selection { mapped, candidates })
+    }
+}
+
+/// The points of one run of Mapper: one company's pairs, or all companies' when pooled.
+#[derive(Default)]
+pub(super) struct Cloud {
+    daily: Vec<Vec<DailyReturn>>,
+    /// For each calendar and, within it, each lens: a value for every pair.
+    values: Vec<Vec<f64>>,
+}
+
+impl Cloud {
+    pub fn append(&mut self, other: Self) {
+        self.daily.extend(other.daily);
+        self.values.resize(other.values.len(), Vec::new());
+        self.values.iter_mut().zip(other.values).for_each(|(own, more)| own.extend(more));
+    }
+}
+
+impl Points for Cloud {
+    fn count(&self) -> usize {
+        self.daily.len()
+    }
+
+    fn gather(&self, points: &[usize]) -> Array2<f64> {
+        return_matrix(&points.iter().map(|&pair| self.daily[pair].as_slice()).collect::<Vec<_>>())
+    }
+}
+
+/// Positions in a [`Cloud`], ascending.
+#[derive(Default)]
+pub(super) struct Selection {
+    pub mapped: Vec<usize>,
+    pub candidates: Vec<usize>,
+}

@@ -1,0 +1,46 @@
+use insider_io::{Account, Loaded, OutputFolder, TableKind};
+use serde::Serialize;
+
+use super::{Screen, Summary};
+use crate::Error;
+
+/// The files that [`Screen::write`] stages.
+pub const FILES: [&str; 6] =
+    ["pairs.csv", "investors.csv", "bets.csv", "review.csv", "skipped.csv", "summary.json"];
+
+#[derive(Serialize)]
+struct SummaryFile<'a> {
+    format: u32,
+    #[serde(flatten)]
+    summary: Summary<'a>,
+    trades_read: usize,
+    trades_used: usize,
+    trades_skipped: usize,
+    input: &'a Account,
+}
+
+impl Screen {
+    /// Stages the [`FILES`] in `out`; the caller publishes them.
+    ///
+    /// # Errors
+    /// [`Error::Io`] if writing fails.
+    pub fn write(&self, input: &Loaded, out: &mut OutputFolder) -> Result<(), Error> {
+        let market = &input.market;
+        let [pairs, investors, bets, review, skipped, summary] = FILES;
+        out.write_table(pairs, &self.pairs_table(market))?;
+        out.write_table(investors, &self.investors_table(market))?;
+        out.write_table(bets, &self.bets_table(market))?;
+        out.write_table(review, &self.review_table(market))?;
+        out.write_table(skipped, &input.skipped.table())?;
+        let trades = input.account.table(TableKind::Trades);
+        let file = SummaryFile {
+            format: 1,
+            summary: self.summary(market),
+            trades_read: trades.map_or(0, |trades| trades.rows_read),
+            trades_used: trades.map_or(0, |trades| trades.rows_used),
+            trades_skipped: trades.map_or(0, |trades| trades.rows_skipped),
+            input: &input.account,
+        };
+        Ok(out.write_with(summary, |out| Ok(serde_json::to_writer_pretty(out, &file)?))?)
+    }
+}

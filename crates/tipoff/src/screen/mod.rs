@@ -1,0 +1,207 @@
+//! Screens a market: who keeps trading the right way just before the news?
+//!
+//! [`ScreenParams::run`] gives two answers for every investor-company pair.
+//! Algorithm 1 names **candidates**, and does so in any data: compare their
+//! number with [`Screen::placebos`]. Only the calibrated test **flags**.
+
+mod candidates;
+#[cfg(feature = "io")]
+mod files;
+mod result;
+mod summary;
+mod tables;
+
+use insider_features::{
+    CompanyActivity, CompanyBets, CompanyStudy, Comparison, DataQuality, Description,
+    EvidenceParams, InsiderNetwork, Market, PairSummary, Study, StudyParams,
+};
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+use tda_mapper::SelectionParams;
+use tipoff_core::{Stage, Watch, unwatched};
+
+use candidates::{Cloud, Selection};
+pub use candidates::{Detector, PairView};
+#[cfg(feature = "io")]
+pub use files::FILES;
+pub use result::{ListOverlap, Placebo, Profile, Screen, ScreenedPair, Suspects};
+pub use summary::{DataGaps, Flags, Summary};
+
+use crate::Error;
+
+/// The settings of a screen.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct ScreenParams {
+    /// Events, windows and returns.
+    pub study: StudyParams,
+    /// When to flag.
+    pub evidence: EvidenceParams,
+    /// Algorithm 1's cover and variant.
+    pub selection: SelectionParams,
+    /// Runs Algorithm 1 once over all pairs instead of once a company. Use it
+    /// where companies have only a handful of investors each.
+    pub pooled: bool,
+    /// The number of shifted calendars on which Algorithm 1 is rerun, 0 to 80.
+    pub placebos: usize,
+    /// The least numbers of trades a company for [`Profile::comparisons`].
+    pub liquidity: Vec<usize>,
+    /// How many bets to list for review by gain, and how many by size.
+    pub review: usize,
+    /// Another list of suspects, by name, to test the overlap with.
+    #[serde(skip_serializing)]
+    pub other_suspects: Option<Vec<String>>,
+    /// The seed of k-means and of the placebo shifts. No flag depends on it.
+    pub seed: u64,
+}
+
+impl Default for ScreenParams {
+    /// Each library's defaults, the paper's liquidity thresholds, ten placebo
+    /// calendars and 200 bets for review.
+    fn default() -> Self {
+        Self {
+            study: StudyParams::default(),
+            evidence: EvidenceParams::default(),
+            selection: SelectionParams::default(),
+            pooled: false,
+            placebos: 10,
+            liquidity: Comparison::PAPER_THRESHOLDS.into(),
+            review: 200,
+            other_suspects: None,
+            seed: 0,
+        }
+    }
+}
+
+tipoff_core::setters!(ScreenParams {
+    study: StudyParams,
+    evidence: EvidenceParams,
+    selection: SelectionParams,
+    pooled: bool,
+    placebos: usize,
+    liquidity: Vec<usize>,
+    review: usize,
+    other_suspects: Option<Vec<String>>,
+    seed: u64,
+});
+
+/// What is kept of one company until the merge.
+struct Part {
+    pairs: Vec<(PairSummary, Option<u32>)>,
+    activity: CompanyActivity,
+    quality: DataQuality,
+    /// One for each calendar; none when pooled.
+    selections: Vec<Selection>,
+    /// Only when pooled.
+    cloud: Cloud,
+}
+
+impl ScreenParams {
+    /// Screens `market` with the paper's detector. Time and memory are close to
+    /// linear in the trades, and no result depends on the number of threads.
+    ///
+    /// # Errors
+    /// [`Error::Market`] for a bad setting of the study or the evidence, or a
+    /// market with neither announcements nor prices; [`Error::Mapper`] for a bad
+    /// cover; [`Error::Param`] for too many placebos.
+    pub fn run(&self, market: &Market) -> Result<Screen, Error> {
+        self.run_with(market, unwatched)
+    }
+
+    /// [`Self::run`] with progress.
+    ///
+    /// # Errors
+    /// Those of [`Self::run`], and [`Error::Cancelled`].
+    pub fn run_with(&self, market: &Market, watch: impl Watch) -> Result<Screen, Error> {
+        self.run_detector(market, &Detector::paper(self.seed), watch)
+    }
+
+    /// [`Self::run_with`], with your own lenses and clusterer. They change the
+    /// candidates, never the flags.
+    ///
+    /// # Errors
+    /// Those of [`Self::run_with`], [`Error::Param`] for a detector without a
+    /// lens, and [`Error::Mapper`] if the clusterer fails.
+    pub fn run_detector(
+        &self,
+        market: &Market,
+        detector: &Detector,
+        watch: impl Watch,
+    ) -> Result<Screen, Error> {
+        self.validate(detector)?;
+        let study = self.study.prepare(market)?;
+        let shifts = study.placebo_shifts(self.placebos, self.seed);
+        let network = InsiderNetwork::new(market);
+        let companies = study.traded_companies();
+        let stage = Stage::new("screening companies", companies.len(), &watch);
+        let parts = companies.par_iter().filter_map(|&id| study.company(id)).map(|company| {
+            let part = self.part(&company, detector, &shifts, &network)?;
+            stage.advance(1)?;
+            Ok((part, self.evidence.bets(&company)))
+        });
+        let (mut parts, bets): (Vec<Part>, Vec<CompanyBets>) =
+            parts.collect::<Result<_, Error>>()?;
+        let evidence = self.evidence.merge_with(&study, bets, &watch)?;
+
+        let mut selections: Vec<Selection> =
+            (0..=shifts.len()).map(|_| Selection::default()).collect();
+        let (mut pooled, mut pairs) = (Cloud::default(), Vec::new());
+        for part in &mut parts {
+            for (all, own) in selections.iter_mut().zip(part.selections.drain(..)) {
+                all.mapped.extend(own.mapped.iter().map(|pair| pair + pairs.len()));
+                all.candidates.extend(own.candidates.iter().map(|pair| pair + pairs.len()));
+            }
+            pooled.append(std::mem::take(&mut part.cloud));
+            pairs.extend(std::mem::take(&mut part.pairs));
+        }
+        if self.pooled {
+            let stage = Stage::new("mapping all pairs", selections.len(), &watch);
+            for (calendar, selection) in selections.iter_mut().enumerate() {
+                *selection = detector.select(&pooled, calendar, &self.selection)?;
+                stage.advance(1)?;
+            }
+        }
+        let (activity, quality): (Vec<_>, _) =
+            parts.into_iter().map(|p| (p.activity, p.quality)).unzip();
+        let description = Description::new(&study, &activity);
+        let placebos = shifts.iter().zip(&selections[1..]);
+        let placebos =
+            placebos.map(|(&shift, s)| Placebo { shift, candidates: s.candidates.len() });
+        let pairs = result::ranked_pairs(pairs, &selections[0], &evidence);
+        Ok(Screen::new(self, &study, evidence, pairs, placebos.collect(), description, quality))
+    }
+
+    fn validate(&self, detector: &Detector) -> Result<(), Error> {
+        self.evidence.validate()?;
+        self.selection.mapper.validate()?;
+        let refuse =
+            |name, need, got: usize| Err(Error::Param { name, need, got: got.to_string() });
+        match (self.placebos > Study::MOST_PLACEBOS, detector.has_lens()) {
+            (true, _) => refuse("placebos", "at most 80", self.placebos),
+            (_, false) => refuse("lenses", "at least one", 0),
+            _ => Ok(()),
+        }
+    }
+
+    fn part(
+        &self,
+        company: &CompanyStudy,
+        detector: &Detector,
+        shifts: &[i32],
+        network: &InsiderNetwork,
+    ) -> Result<Part, Error> {
+        let returns = company.returns();
+        let investors: Vec<_> = returns.iter().map(|pair| pair.summary.investor).collect();
+        let distances = network.distances(company.id(), &investors);
+        let pairs = returns.iter().map(|pair| pair.summary).zip(distances).collect();
+        let activity = company.activity(&returns);
+        let (mut cloud, mut selections) = (detector.view(company, returns, shifts), Vec::new());
+        if !self.pooled {
+            let cloud = std::mem::take(&mut cloud);
+            let select = |calendar| detector.select(&cloud, calendar, &self.selection);
+            selections = (0..=shifts.len()).map(select).collect::<Result<_, _>>()?;
+        }
+        Ok(Part { pairs, activity, quality: company.quality(), selections, cloud })
+    }
+}

@@ -1,0 +1,110 @@
+//! A screen's results as tables with named columns.
+
+use insider_features::{Bet, Event, Guard, LeftOut, Market, Verdict};
+use tipoff_core::{Cell, Table, TableBuilder};
+
+use super::{Screen, ScreenedPair};
+
+fn cents(money: Option<f64>) -> Option<f64> {
+    money.map(|money| (money * 100.0).round() / 100.0)
+}
+
+fn verdict_columns<'a, R: Sync>(
+    table: TableBuilder<'a, R>,
+    of: fn(&R) -> &Verdict,
+) -> TableBuilder<'a, R> {
+    table
+        .column("p_value", move |row| of(row).p_value)
+        .column("q_value", move |row| of(row).q_value)
+        .column("flagged", move |row| of(row).flagged())
+        .column("status", move |row| of(row).status.name())
+        .column("guard", move |row| of(row).status.guard().map(Guard::name))
+        .column("reason", move |row| of(row).status.reason())
+        .column("window", move |row| of(row).window)
+        .column("bets", move |row| of(row).bets)
+        .column("wins", move |row| of(row).wins)
+        .column("gain", move |row| cents(of(row).gain))
+}
+
+fn why_not_in_mapper(pair: &ScreenedPair) -> Option<&'static str> {
+    (!pair.in_mapper).then(|| pair.summary.why_no_f2().unwrap_or("a lens is undefined"))
+}
+
+impl Screen {
+    /// [`Self::pairs`], as in `pairs.csv`.
+    pub fn pairs_table<'a>(&'a self, market: &'a Market) -> Table<'a> {
+        let table = Table::over(&self.pairs)
+            .column("investor", |pair| market.investor_name(pair.summary.investor))
+            .column("company", |pair| market.company_name(pair.summary.company))
+            .column("trades", |pair| pair.summary.total().trades)
+            .column("pre_trades", |pair| pair.summary.before.trades)
+            .column("f1", |pair| pair.summary.lenses.f1)
+            .column("f2", |pair| pair.summary.lenses.f2)
+            .column("mapper_candidate", |pair| pair.mapper_candidate);
+        verdict_columns(table, |pair| &pair.verdict)
+            .column("insider_distance", |pair| pair.insider_distance)
+            .column("not_in_mapper", |pair| why_not_in_mapper(pair).map(Cell::from))
+            .finish()
+    }
+
+    /// [`Self::investors`], as in `investors.csv`.
+    pub fn investors_table<'a>(&'a self, market: &'a Market) -> Table<'a> {
+        let table = Table::over(&self.investors)
+            .column("investor", |row| market.investor_name(row.investor));
+        verdict_columns(table, |row| &row.verdict)
+            .column("flagged_in", |row| row.flagged_in.map(|company| market.company_name(company)))
+            .column("flagged_pairs", |row| row.flagged_pairs)
+            .column("companies", |row| row.companies)
+            .column("trades", |row| row.trades)
+            .finish()
+    }
+
+    /// Every bet with its news and gain, as in `bets.csv`.
+    pub fn bets_table<'a>(&'a self, market: &'a Market) -> Table<'a> {
+        self.bet_columns(Table::over(&self.evidence.bets), market, |bet| bet)
+            .column("in_basket", |bet| bet.in_basket)
+            .finish()
+    }
+
+    /// [`Self::review`], as in `review.csv`.
+    pub fn review_table<'a>(&'a self, market: &'a Market) -> Table<'a> {
+        self.bet_columns(Table::over(&self.review), market, |item| &item.bet)
+            .column("gain_rank", |item| item.gain_rank)
+            .column("size_rank", |item| item.size_rank)
+            .finish()
+    }
+
+    /// The event that `bet` was placed before.
+    pub fn event(&self, bet: &Bet) -> Option<&Event> {
+        self.evidence.events.get(bet.event as usize)
+    }
+
+    fn bet_columns<'a, R: Sync>(
+        &'a self,
+        table: TableBuilder<'a, R>,
+        market: &'a Market,
+        of: fn(&R) -> &Bet,
+    ) -> TableBuilder<'a, R> {
+        let event = move |row: &'a R| self.event(of(row));
+        let rounded = |number: f64, scale: f64| (number * scale).round() / scale;
+        table
+            .column("investor", move |row| market.investor_name(of(row).investor))
+            .column("company", move |row| market.company_name(of(row).company))
+            .column("date", move |row| event(row).map(|event| event.date.to_string()))
+            .column("time", move |row| event(row)?.time.map(|time| time.to_string()))
+            .column("kind", move |row| {
+                event(row).and_then(|e| if e.jump { Some("price jump") } else { e.kind.as_deref() })
+            })
+            .column("side", move |row| of(row).side.name())
+            .column("first_trade", move |row| of(row).first_trade.to_string())
+            .column("last_trade", move |row| of(row).last_trade.to_string())
+            .column("trades", move |row| of(row).trades)
+            .column("value", move |row| cents(of(row).value))
+            .column("abnormal_return", move |row| Some(rounded(event(row)?.abnormal_return?, 1e6)))
+            .column("score", move |row| Some(rounded(event(row)?.score?, 1e3)))
+            .column("gain", move |row| cents(of(row).gain))
+            .column("size_ratio", move |row| Some(rounded(of(row).size_ratio?.into(), 1e3)))
+            .column("window", move |row| of(row).window)
+            .column("left_out", move |row| of(row).left_out.map(LeftOut::name))
+    }
+}
