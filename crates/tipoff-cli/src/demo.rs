@@ -1,0 +1,54 @@
+use std::path::PathBuf;
+
+use clap::Args;
+use tipoff::Table;
+use tipoff::io::{OutputFolder, ReadParams};
+use tipoff::screen::ScreenParams;
+use tipoff::sim::market::{Accuracy, MarketParams, Tally};
+use tipoff_report::{Grid, Page, Section};
+
+use crate::{Result, Terminal, screen, simulate};
+
+#[derive(Args)]
+pub struct Demo {
+    /// The folder for the results; the market goes into its subfolder `market`
+    #[arg(long, default_value = "tipoff-demo")]
+    out: PathBuf,
+}
+
+impl Demo {
+    pub fn run(self, seed: u64, terminal: &Terminal) -> Result {
+        let folder = self.out.join("market");
+        let truth = simulate::write(&MarketParams::default().seed(seed), &folder, terminal)?.truth;
+        let input =
+            tipoff::io::read_market_with(&folder, &ReadParams::default(), terminal.watch())?;
+        let screen =
+            ScreenParams::default().seed(seed).run_with(&input.market, terminal.watch())?;
+
+        let accuracy = Accuracy::new(&input.market, &truth, &screen.evidence);
+        let candidates = screen.pairs.iter().filter(|pair| pair.mapper_candidate);
+        let candidates = candidates.map(|pair| (pair.summary.investor, pair.summary.company));
+        let rows = [
+            ("flagged pairs", accuracy.pairs),
+            ("flagged investors", accuracy.investors),
+            ("Mapper candidates", Tally::of_pairs(&input.market, &truth, candidates)),
+        ];
+        let table = Table::over(&rows)
+            .column("list", |row| row.0)
+            .column("guilty", |row| row.1.guilty)
+            .column("found", |row| row.1.found)
+            .column("innocent_named", |row| row.1.wrong)
+            .column("precision", |row| row.1.precision())
+            .column("recall", |row| row.1.recall())
+            .finish();
+
+        let mut out = OutputFolder::create(&self.out)?;
+        out.write_table("accuracy.csv", &table)?;
+        screen::publish(&screen, &input, out, terminal)?;
+        let mut section = Section::new("Against the truth");
+        section
+            .say("This market is simulated, so who traded on leaks is known.")
+            .show(Grid::new(&table));
+        terminal.say(&format!("\n{}", Page::new("", [section]).text().trim_end()))
+    }
+}

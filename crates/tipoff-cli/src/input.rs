@@ -1,0 +1,162 @@
+//! The options of every command that reads a market.
+
+use std::path::{Path, PathBuf};
+
+use clap::{Args, ValueEnum};
+use tipoff::io::{
+    ColumnChoice, DateOrder, DecimalMark, Loaded, OutputFolder, ReadParams, RowFilter, TableKind,
+};
+use tipoff::market::{EventSource, MarketHours, StudyParams, Time};
+
+use crate::{Result, Terminal};
+
+#[derive(Args)]
+#[command(next_help_heading = "Input")]
+pub struct MarketFiles {
+    /// A folder with a trades table and, each optional, announcements, prices, splits, insiders, factors and investors
+    #[arg(help_heading = None)]
+    dir: PathBuf,
+    /// Read the trades from this file or folder instead
+    #[arg(long, value_name = "FILE")]
+    trades: Option<PathBuf>,
+    /// Likewise the announcements
+    #[arg(long, value_name = "FILE")]
+    announcements: Option<PathBuf>,
+    /// Likewise the prices
+    #[arg(long, value_name = "FILE")]
+    prices: Option<PathBuf>,
+    /// Likewise the splits
+    #[arg(long, value_name = "FILE")]
+    splits: Option<PathBuf>,
+    /// Likewise the insiders
+    #[arg(long, value_name = "FILE")]
+    insiders: Option<PathBuf>,
+    /// Likewise the market's returns
+    #[arg(long, value_name = "FILE")]
+    factors: Option<PathBuf>,
+    /// Likewise the investors' attributes
+    #[arg(long, value_name = "FILE")]
+    investors: Option<PathBuf>,
+    /// Say which column holds a field; repeatable
+    #[arg(long, value_name = "[TABLE.]FIELD=HEADER")]
+    column: Vec<ColumnChoice>,
+    /// Keep only trades with COLUMN=A,B or with COLUMN!=A,B; repeatable
+    #[arg(long = "where", value_name = "FILTER")]
+    filters: Vec<RowFilter>,
+    /// The order in dates such as 01/02/2024, where the file leaves it open
+    #[arg(long, value_name = "dmy|mdy")]
+    date_order: Option<DateOrder>,
+    /// The decimal mark, where the file leaves it open
+    #[arg(long, value_name = "point|comma")]
+    decimal: Option<DecimalMark>,
+    /// The exchange's time zone, such as America/New_York, for times given in UTC
+    #[arg(long, value_name = "ZONE")]
+    time_zone: Option<String>,
+}
+
+impl MarketFiles {
+    fn named_files(&self) -> impl Iterator<Item = (TableKind, &PathBuf)> {
+        let files = [
+            (TableKind::Trades, &self.trades),
+            (TableKind::Announcements, &self.announcements),
+            (TableKind::Prices, &self.prices),
+            (TableKind::Splits, &self.splits),
+            (TableKind::Insiders, &self.insiders),
+            (TableKind::Factors, &self.factors),
+            (TableKind::Investors, &self.investors),
+        ];
+        files.into_iter().filter_map(|(table, file)| Some((table, file.as_ref()?)))
+    }
+
+    pub fn read(&self, terminal: &Terminal) -> Result<Loaded> {
+        let params = ReadParams::default()
+            .files(self.named_files().map(|(table, file)| (table, file.clone())).collect())
+            .columns(self.column.clone())
+            .filters(self.filters.clone())
+            .date_order(self.date_order)
+            .decimal(self.decimal)
+            .time_zone(self.time_zone.clone());
+        Ok(tipoff::io::read_market_with(&self.dir, &params, terminal.watch())?)
+    }
+
+    /// Opens `out` for the results called `names`, unless one would replace an
+    /// input or be taken for one by the next run.
+    pub fn output(&self, out: &Path, names: &[&str]) -> Result<OutputFolder> {
+        let same = |a: &Path, b: &Path| {
+            a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b))
+        };
+        let tables = TableKind::ALL.iter().map(|table| self.dir.join(table.name()));
+        let mut inputs = tables.chain(self.named_files().map(|file| file.1.clone()));
+        if same(out, &self.dir)
+            || inputs.any(|input| {
+                same(out, &input) || names.iter().any(|name| same(&out.join(name), &input))
+            })
+        {
+            let out = out.display();
+            return Err(format!(
+                "--out {out} holds the input, which the results could replace; name another folder"
+            )
+            .into());
+        }
+        Ok(OutputFolder::create(out)?)
+    }
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Events {
+    /// Announcements if there are any, else jumps
+    Auto,
+    /// The announcements table
+    Announcements,
+    /// Large price jumps
+    Jumps,
+    /// Announcements, and the jumps that none explains
+    Both,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Events and windows")]
+pub struct StudyOptions {
+    /// Trading days before the news that count as a bet; several, as in 4,10,20, are corrected for
+    #[arg(long, value_name = "DAYS", value_delimiter = ',', default_values_t = StudyParams::default().windows)]
+    window: Vec<u16>,
+    /// Use only announcements of these kinds
+    #[arg(long, value_delimiter = ',')]
+    kind: Vec<String>,
+    /// Where events come from
+    #[arg(long, value_enum, default_value_t = Events::Auto)]
+    events: Events,
+    /// The smallest move that is a jump, in the stock's daily volatility
+    #[arg(long, value_name = "SIGMAS", default_value_t = StudyParams::default().jump_size)]
+    jump_size: f64,
+    /// Calendar days over which a trade's return is measured
+    #[arg(long, value_name = "DAYS", default_value_t = StudyParams::default().horizon)]
+    horizon: u16,
+    /// When the exchange opens
+    #[arg(long, value_name = "HH:MM", default_value_t = MarketHours::default().open)]
+    open: Time,
+    /// When the exchange closes
+    #[arg(long, value_name = "HH:MM", default_value_t = MarketHours::default().close)]
+    close: Time,
+    /// Run a placebo: move every event by this many trading days
+    #[arg(long, value_name = "DAYS", default_value_t = 0, allow_negative_numbers = true)]
+    shift: i32,
+}
+
+impl StudyOptions {
+    pub fn params(&self) -> StudyParams {
+        StudyParams::default()
+            .windows(self.window.clone())
+            .kinds(self.kind.clone())
+            .events(match self.events {
+                Events::Auto => EventSource::Auto,
+                Events::Announcements => EventSource::Announcements,
+                Events::Jumps => EventSource::Jumps,
+                Events::Both => EventSource::Both,
+            })
+            .jump_size(self.jump_size)
+            .horizon(self.horizon)
+            .hours(MarketHours { open: self.open, close: self.close })
+            .shift(self.shift)
+    }
+}

@@ -1,0 +1,62 @@
+//! The `tipoff` command. Each subcommand is a thin call of a library pipeline.
+
+mod demo;
+mod input;
+mod screen;
+mod simulate;
+mod terminal;
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use tipoff_report::words::printable;
+
+use terminal::Terminal;
+
+type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+/// Finds people who trade on leaked information, and says how sure it is.
+#[derive(Parser)]
+#[command(name = "tipoff", version)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+    /// The seed of everything random
+    #[arg(long, global = true, default_value_t = 0, help_heading = "General")]
+    seed: u64,
+    /// Threads to use; 0 for one a core. No result depends on it
+    #[arg(long, global = true, default_value_t = 0, help_heading = "General", value_parser = clap::value_parser!(u16).range(..=1024))]
+    threads: u16,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Simulate a market, screen it, and compare the flags with the truth
+    Demo(demo::Demo),
+    /// Find who keeps trading the right way just before the news
+    Screen(Box<screen::Screen>),
+    /// Write a simulated market that `screen` reads, and who in it is guilty
+    Simulate(simulate::Simulate),
+}
+
+fn run(Arguments { command, seed, threads }: Arguments) -> Result {
+    rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build_global()?;
+    let terminal = Terminal::new();
+    match command {
+        Command::Demo(demo) => demo.run(seed, &terminal),
+        Command::Screen(screen) => screen.run(seed, &terminal),
+        Command::Simulate(simulate) => simulate.run(seed, &terminal),
+    }
+}
+
+fn main() -> ExitCode {
+    match run(Arguments::parse()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            // There is nowhere left to report a failure of this write.
+            let _ = writeln!(std::io::stderr(), "error: {}", printable(&error.to_string()));
+            ExitCode::from(2)
+        }
+    }
+}

@@ -1,0 +1,105 @@
+use std::path::PathBuf;
+
+use clap::Args;
+use tipoff::io::{Loaded, OutputFolder};
+use tipoff::mapper::{Cover, MapperParams, SelectionParams};
+use tipoff::market::EvidenceParams;
+use tipoff::screen::{FILES, ScreenParams};
+use tipoff_report::ScreenReport;
+
+use crate::input::{MarketFiles, StudyOptions};
+use crate::{Result, Terminal};
+
+const REPORT: &str = "report.html";
+
+#[derive(Args)]
+pub struct Screen {
+    /// The folder for the results
+    #[arg(long)]
+    out: PathBuf,
+    /// The false discovery rate at which to flag
+    #[arg(long, value_name = "Q", default_value_t = EvidenceParams::default().max_q)]
+    max_q: f64,
+    /// The largest p-value that may be flagged
+    #[arg(long, value_name = "P", default_value_t = EvidenceParams::default().max_p)]
+    max_p: f64,
+    /// Bets to list in review.csv by gain, and again by size
+    #[arg(long, value_name = "N", default_value_t = ScreenParams::default().review)]
+    review: usize,
+    /// Test the overlap with another list of suspects, one id a line
+    #[arg(long, value_name = "FILE")]
+    suspects: Option<PathBuf>,
+    #[command(flatten)]
+    files: MarketFiles,
+    #[command(flatten)]
+    study: StudyOptions,
+    #[command(flatten)]
+    mapper: MapperOptions,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Mapper candidates")]
+struct MapperOptions {
+    /// Bins for each lens
+    #[arg(long, value_name = "N", default_value_t = Cover::default().bins)]
+    bins: usize,
+    /// The share of a bin that its neighbour overlaps
+    #[arg(long, value_name = "SHARE", default_value_t = Cover::default().overlap)]
+    overlap: f64,
+    /// Keep clusters that touch another bin
+    #[arg(long)]
+    permissive: bool,
+    /// Map all pairs at once instead of company by company
+    #[arg(long)]
+    pooled: bool,
+    /// Shifted calendars on which to count candidates too
+    #[arg(long, value_name = "N", default_value_t = ScreenParams::default().placebos)]
+    placebos: usize,
+    /// Least trades a company, for each comparison of suspects with the others
+    #[arg(long, value_name = "TRADES", value_delimiter = ',', default_values_t = ScreenParams::default().liquidity)]
+    liquidity: Vec<usize>,
+}
+
+impl Screen {
+    pub fn run(self, seed: u64, terminal: &Terminal) -> Result {
+        let out = self.files.output(&self.out, &[&FILES[..], &[REPORT]].concat())?;
+        let suspects = self.suspects.as_ref().map(tipoff::io::read_investor_list).transpose()?;
+        let mut input = self.files.read(terminal)?;
+        input.account.notes.extend(suspects.iter().flat_map(|list| list.notes.clone()));
+        let cover = Cover::default().bins(self.mapper.bins).overlap(self.mapper.overlap);
+        let selection = SelectionParams::default()
+            .mapper(MapperParams::default().cover(cover))
+            .keep_soft_clusters(self.mapper.permissive);
+        let params = ScreenParams::default()
+            .study(self.study.params())
+            .evidence(EvidenceParams::default().max_q(self.max_q).max_p(self.max_p))
+            .selection(selection)
+            .pooled(self.mapper.pooled)
+            .placebos(self.mapper.placebos)
+            .liquidity(self.mapper.liquidity)
+            .review(self.review)
+            .other_suspects(suspects.map(|list| list.ids))
+            .seed(seed);
+        let screen = params.run_with(&input.market, terminal.watch())?;
+        publish(&screen, &input, out, terminal)
+    }
+}
+
+/// Writes the results and the report, and prints the summary.
+pub fn publish(
+    screen: &tipoff::screen::Screen,
+    input: &Loaded,
+    mut out: OutputFolder,
+    terminal: &Terminal,
+) -> Result {
+    let report = ScreenReport::of_files(screen, input);
+    screen.write(input, &mut out)?;
+    out.write(REPORT, report.page().html()?)?;
+    let page = out.path().join(REPORT);
+    out.publish()?;
+    terminal.say(&format!(
+        "{}\nThe full lists are beside {}.",
+        report.summary().text(),
+        page.display()
+    ))
+}

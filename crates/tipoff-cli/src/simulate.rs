@@ -1,0 +1,82 @@
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use tipoff::io::{OutputFolder, TableKind};
+use tipoff::sim::market::{Guilt, InnocentCase, MarketParams, SimulatedMarket};
+use tipoff_report::words::count;
+
+use crate::{Result, Terminal};
+
+const TRUTH: &str = "truth.csv";
+
+#[derive(Args)]
+pub struct Simulate {
+    /// The folder for the market
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+    /// Let nobody know anything
+    #[arg(long)]
+    no_leak: bool,
+    /// Companies
+    #[arg(long, value_name = "N", default_value_t = MarketParams::default().companies)]
+    companies: usize,
+    /// Ordinary investors, who make about 190 trades each
+    #[arg(long, value_name = "N", default_value_t = MarketParams::default().investors)]
+    investors: usize,
+    /// Trading days
+    #[arg(long, value_name = "N", default_value_t = MarketParams::default().days)]
+    days: usize,
+    /// The share of leaked news that reaches the price before its release
+    #[arg(long, value_name = "SHARE", default_value_t = MarketParams::default().leak_impact, conflicts_with = "no_leak")]
+    leak_impact: f64,
+    /// Add innocent people who look informed
+    #[arg(long, value_delimiter = ',', value_parser = case_parser())]
+    case: Vec<InnocentCase>,
+}
+
+fn case_parser() -> impl TypedValueParser<Value = InnocentCase> {
+    PossibleValuesParser::new(InnocentCase::ALL.map(InnocentCase::name))
+        .try_map(|name| name.parse())
+}
+
+impl Simulate {
+    pub fn run(self, seed: u64, terminal: &Terminal) -> Result {
+        let params = MarketParams::default()
+            .companies(self.companies)
+            .investors(self.investors)
+            .days(self.days)
+            .leaks(!self.no_leak)
+            .leak_impact(self.leak_impact)
+            .cases(self.case)
+            .seed(seed);
+        let simulated = write(&params, &self.out, terminal)?;
+        terminal.say(&format!(
+            "Wrote {} in {} to {}; {TRUTH} has {}.",
+            count(simulated.market.trade_count(), "trade"),
+            count(params.companies, "company"),
+            self.out.display(),
+            count(simulated.truth.len(), "row"),
+        ))
+    }
+}
+
+/// Simulates a market into `folder`. It replaces an earlier simulation, but no real tables.
+pub fn write(params: &MarketParams, folder: &Path, terminal: &Terminal) -> Result<SimulatedMarket> {
+    let mut tables = TableKind::ALL.iter().map(|table| folder.join(format!("{table}.csv")));
+    if let Some(table) =
+        tables.find(|table| table.exists()).filter(|_| !folder.join(TRUTH).exists())
+    {
+        let table = table.display();
+        return Err(format!(
+            "{table} is not from a simulation and would be replaced; name another --out"
+        )
+        .into());
+    }
+    let mut out = OutputFolder::create(folder)?;
+    let simulated = params.simulate_with(terminal.watch())?;
+    out.write_market(&simulated.market)?;
+    out.write_table(TRUTH, &Guilt::table(&simulated.truth))?;
+    out.publish()?;
+    Ok(simulated)
+}

@@ -1,0 +1,182 @@
+//! Flags, candidates and bets for review.
+
+use std::collections::BTreeMap;
+
+use tipoff::market::{Guard, Verdict};
+
+use super::ScreenReport;
+use crate::words::{count, number, whole};
+use crate::{Grid, Section};
+
+const EVIDENCE: [&str; 5] = ["bets", "wins", "gain", "p_value", "q_value"];
+
+fn positions<T>(rows: &[T], wanted: impl Fn(&T) -> bool) -> impl Iterator<Item = usize> {
+    (0..rows.len()).filter(move |&row| wanted(&rows[row]))
+}
+
+impl ScreenReport<'_> {
+    fn pairs(&self, more: &[&str], wanted: impl Fn(&Verdict) -> bool, most: usize) -> Grid {
+        let columns = [&["investor", "company"], &EVIDENCE[..], more].concat();
+        let rows = positions(&self.screen.pairs, |pair| wanted(&pair.verdict));
+        Grid::pick(&self.screen.pairs_table(self.market), &columns, rows, most)
+    }
+
+    /// Those tested across companies; the others repeat a flagged pair.
+    fn investors(&self, more: &[&str], wanted: impl Fn(&Verdict) -> bool, most: usize) -> Grid {
+        let columns = [&["investor", "companies"], &EVIDENCE[..], more].concat();
+        let rows =
+            positions(&self.screen.investors, |i| i.flagged_in.is_none() && wanted(&i.verdict));
+        Grid::pick(&self.screen.investors_table(self.market), &columns, rows, most)
+    }
+
+    pub(super) fn flags(&self, most: usize) -> Section {
+        let mut section = Section::new("Flags");
+        let (pairs, investors) = (self.summary.pairs.flagged, self.summary.investors.flagged);
+        let across = self
+            .screen
+            .investors
+            .iter()
+            .filter(|i| i.verdict.flagged() && i.flagged_in.is_none())
+            .count();
+        if investors == 0 {
+            section.say(match self.summary.coverage.investors_tested {
+                0 => "Nobody is flagged, as nobody could be tested.",
+                _ => "Nobody is flagged: no tested record stands out from chance.",
+            });
+        } else {
+            section.say(format!(
+                "Flagged for trading the right way before news more often than chance explains: {}.",
+                count(investors, "investor")
+            ));
+        }
+        if pairs > 0 {
+            section.say(format!(
+                "In a single company: {}, in {}.",
+                whole(investors - across),
+                count(pairs, "pair")
+            ));
+            section.show(self.pairs(&[], Verdict::flagged, most));
+        }
+        if across > 0 {
+            section.say(format!("Only across companies: {}.", whole(across)));
+            section.show(self.investors(&[], Verdict::flagged, most));
+        }
+        section.say(format!(
+            "A flag is a lead, not proof: skill, public research or luck can leave the same record. Expect \
+             up to {}% of flags to be chance.",
+            number(100.0 * self.screen.params.evidence.max_q)
+        ));
+
+        let verdicts = self.screen.pairs.iter().map(|pair| pair.verdict);
+        let verdicts =
+            verdicts.chain(self.screen.investors.iter().map(|investor| investor.verdict));
+        let mut withheld = BTreeMap::<Guard, usize>::new();
+        verdicts
+            .filter_map(|v| v.status.guard())
+            .for_each(|guard| *withheld.entry(guard).or_default() += 1);
+        for (guard, flags) in withheld {
+            section.say(format!(
+                "{} withheld ({}): {}.",
+                count(flags, "flag"),
+                guard.name(),
+                guard.reason()
+            ));
+        }
+        section
+    }
+
+    pub(super) fn rankings(&self, most: usize) -> Section {
+        let mut section = Section::new("Tested, not flagged");
+        if self.summary.coverage.investors_tested > 0 {
+            let withheld = |verdict: &Verdict| verdict.status.guard().is_some();
+            let unremarkable = |v: &Verdict| v.tested() && !v.flagged() && !withheld(v);
+            section
+                .say("Pairs and then investors, by p-value. Somebody tops such a list in any market; it is no evidence against them.")
+                .show(self.pairs(&[], unremarkable, most))
+                .show(self.investors(&[], unremarkable, most));
+            if !self.summary.pairs.withheld.is_empty()
+                || !self.summary.investors.withheld.is_empty()
+            {
+                section
+                    .say("These records have an innocent explanation, so their flags are withheld.")
+                    .show(self.pairs(&["reason"], withheld, most))
+                    .show(self.investors(&["reason"], withheld, most));
+            }
+        }
+        section
+    }
+
+    pub(super) fn candidates(&self, most: usize) -> Section {
+        let mut section = Section::new("Mapper candidates");
+        let placebos = self.screen.placebos.iter().map(|placebo| placebo.candidates);
+        let comparison = placebos.clone().min().zip(placebos.max()).map(|(least, most)| {
+            let calendars = count(self.screen.placebos.len(), "placebo calendar");
+            format!(
+                " On {calendars}, with shifted dates, the same rule names {} to {}.",
+                whole(least),
+                whole(most)
+            )
+        });
+        section.say(format!(
+            "Algorithm 1 names {} of the {} that traded both before news and at other times.{} It names \
+             somebody in almost any data, so a candidate is not a flag.",
+            whole(self.summary.candidates),
+            count(self.summary.pairs_in_mapper, "pair"),
+            comparison.unwrap_or_default(),
+        ));
+        for profile in &self.screen.profiles {
+            if let Some(overlap) = profile.overlap {
+                section.say(format!(
+                    "Of {} {}, {} are among the other list's {} (Fisher's p = {}). Listed names that made no trade here: {}.",
+                    whole(overlap.test.first),
+                    super::paper::name(profile.of).to_lowercase(),
+                    whole(overlap.test.both),
+                    whole(overlap.test.second),
+                    number(overlap.test.p_value),
+                    whole(overlap.unknown_names),
+                ));
+            }
+        }
+        let columns = [
+            "investor",
+            "company",
+            "trades",
+            "pre_trades",
+            "f1",
+            "f2",
+            "p_value",
+            "status",
+            "insider_distance",
+        ];
+        let rows = positions(&self.screen.pairs, |pair| pair.mapper_candidate);
+        section.show(Grid::pick(&self.screen.pairs_table(self.market), &columns, rows, most));
+        section
+    }
+
+    pub(super) fn review(&self, most: usize) -> Section {
+        let mut section = Section::new("For review");
+        if !self.screen.review.is_empty() {
+            let columns = [
+                "investor",
+                "company",
+                "date",
+                "side",
+                "value",
+                "gain",
+                "size_ratio",
+                "abnormal_return",
+                "left_out",
+            ];
+            let columns = if most > super::FEW { &columns[..] } else { &columns[..7] };
+            let rows = 0..self.screen.review.len();
+            section
+                .say(format!(
+                    "The largest and most unusual winning bets, out of {}. These are never flags: among many \
+                     bets, some are large and right by chance.",
+                    count(self.summary.coverage.bets, "bet")
+                ))
+                .show(Grid::pick(&self.screen.review_table(self.market), columns, rows, most));
+        }
+        section
+    }
+}

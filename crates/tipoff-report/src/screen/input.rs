@@ -1,0 +1,100 @@
+//! What was read, and how it was measured.
+
+use tipoff::market::{Benchmark, EventSource};
+
+use super::ScreenReport;
+use crate::words::{count, number, some_of, whole};
+use crate::{Grid, Section};
+
+impl Section {
+    /// What was read from a market's files: rows used and skipped, and the columns taken.
+    pub fn read(account: &tipoff::io::Account) -> Self {
+        let mut section = Self::new("What was read");
+        for table in &account.tables {
+            let column = |column: &tipoff::io::ColumnUse| match column.header == column.field {
+                true => column.field.to_string(),
+                false => format!("{} = \"{}\"", column.field, column.header),
+            };
+            let columns: Vec<String> = table.columns.iter().map(column).collect();
+            section.say(format!(
+                "{} ({}): {} read, {} used, {} skipped. Columns: {}.",
+                table.table,
+                some_of(&table.files),
+                count(table.rows_read, "row"),
+                whole(table.rows_used),
+                whole(table.rows_skipped),
+                columns.join(", "),
+            ));
+            for cause in table.skip_causes.iter().take(3) {
+                section.say(format!("Skipped {}: {}.", whole(cause.rows), cause.cause));
+            }
+        }
+        account.all_notes().for_each(|note| _ = section.say(note));
+        section
+    }
+}
+
+impl ScreenReport<'_> {
+    pub(super) fn read(&self, most: usize) -> Section {
+        let Some(input) = self.input else { return Section::default() };
+        let mut section = Section::read(&input.account);
+        let skipped = input.skipped.table();
+        if !skipped.is_empty() {
+            section.say("skipped.csv lists every skipped row with its reason.");
+        }
+        section.show(Grid::pick(&skipped, &["file", "line", "reason"], 0..skipped.len(), most));
+        section
+    }
+
+    pub(super) fn method(&self) -> Section {
+        let (study, gaps) = (&self.screen.params.study, &self.summary.gaps);
+        let jumps = format!("price jumps of {} sigma or more", number(study.jump_size));
+        let events = match study.events {
+            EventSource::Jumps => {
+                format!("{jumps}, not announcements; they are tested against each other")
+            }
+            EventSource::Both => format!("announcements and, tested apart from them, {jumps}"),
+            _ => "announcements".into(),
+        };
+        let kinds = Some(&study.kinds).filter(|kinds| !kinds.is_empty());
+        let windows: Vec<String> = study.windows.iter().map(u16::to_string).collect();
+        let mut section = Section::new("How it was measured");
+        section.say(format!(
+            "Events are {events}.{} A bet is net trading in the {} trading days before one{}. Returns are {}.",
+            kinds.map(|kinds| format!(" Kinds: {}.", kinds.join(", "))).unwrap_or_default(),
+            windows.join(" or "),
+            if windows.len() > 1 { "; p-values are corrected for trying each" } else { "" },
+            match self.summary.benchmark {
+                Benchmark::Factors => "measured against the market in the factors table",
+                Benchmark::CrossSection => "measured against the mean of all priced companies",
+                _ => "raw: there is no factors table that covers the prices, and no cross-section of 20 companies",
+            },
+        ));
+        let unused = self.summary.coverage.unused_trades;
+        if unused.planned + unused.after_hours_price > 0 {
+            section.say(format!(
+                "No bets: {} under a plan, and {} priced as if the news were already out.",
+                count(unused.planned, "trade"),
+                whole(unused.after_hours_price),
+            ));
+        }
+        if gaps.off_scale_trades > 0 {
+            section.say(format!(
+                "Trade prices and closes disagree by a factor for {} (in {}), as with adjusted closes, \
+                 another currency unit or a typing error. Close-to-close returns are used for them.",
+                count(gaps.off_scale_trades, "trade"),
+                some_of(&gaps.off_scale),
+            ));
+        }
+        if !gaps.suspected_splits.is_empty() {
+            let splits =
+                gaps.suspected_splits.iter().map(|(company, date)| format!("{company} on {date}"));
+            section.say(format!(
+                "Nothing is measured across price changes that look like splits: {}. A splits table or an \
+                 adj_close column settles which are.",
+                some_of(&splits.collect::<Vec<_>>()),
+            ));
+        }
+        section
+    }
+}

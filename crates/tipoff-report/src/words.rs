@@ -1,0 +1,70 @@
+//! Numbers and lists as people write them.
+
+/// A whole number with thousands marks: `12,345`.
+pub fn whole(number: impl ToString) -> String {
+    let text = number.to_string();
+    let (sign, digits) = text.split_at(usize::from(text.starts_with('-')));
+    let groups = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy);
+    format!("{sign}{}", groups.collect::<Vec<_>>().join(","))
+}
+
+/// A count with its noun: `1 trade`, `2 trades`, `3 companies`.
+pub fn count(number: usize, noun: &str) -> String {
+    match (number, noun.strip_suffix('y').filter(|stem| !stem.ends_with('a'))) {
+        (1, _) => format!("1 {noun}"),
+        (_, Some(stem)) => format!("{} {stem}ies", whole(number)),
+        (_, None) => format!("{} {noun}s", whole(number)),
+    }
+}
+
+/// A share as a percentage, never rounded to none or to all.
+pub fn percent(share: f64) -> String {
+    match 100.0 * share {
+        percent if percent > 0.0 && percent < 1.0 => "under 1%".into(),
+        percent if percent > 99.0 && percent < 100.0 => "over 99%".into(),
+        percent => format!("{percent:.0}%"),
+    }
+}
+
+/// A number to about three significant digits.
+pub fn number(value: f64) -> String {
+    match value.abs() {
+        0.0 => "0".into(),
+        ..0.001 => format!("{value:.1e}"),
+        ..0.1 => format!("{value:.4}"),
+        ..1.0 => format!("{value:.3}"),
+        ..100.0 if value.fract() != 0.0 => format!("{value:.2}"),
+        _ => whole(format!("{value:.0}")),
+    }
+}
+
+/// The first five of `names`, and how many more there are.
+pub fn some_of(names: &[impl AsRef<str>]) -> String {
+    let shown: Vec<&str> = names.iter().take(5).map(AsRef::as_ref).collect();
+    match names.len() - shown.len() {
+        0 => shown.join(", "),
+        more => format!("{} and {} more", shown.join(", "), whole(more)),
+    }
+}
+
+/// `text` without the control characters that would steer a terminal.
+pub fn printable(text: &str) -> String {
+    text.replace(char::is_control, "\u{fffd}")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_read_as_people_write_them() {
+        assert_eq!([whole(-1_234_567), whole(999)], ["-1,234,567", "999"]);
+        assert_eq!(
+            [count(1, "day"), count(2, "day"), count(0, "company")],
+            ["1 day", "2 days", "0 companies"]
+        );
+        assert_eq!([0.001, 0.5, 0.999, 1.0].map(percent), ["under 1%", "50%", "over 99%", "100%"]);
+        assert_eq!([3.2e-7, -0.25, 7.0, 12345.6].map(number), ["3.2e-7", "-0.250", "7", "12,346"]);
+        assert_eq!(printable("a\u{1b}[2Jb"), "a\u{fffd}[2Jb");
+    }
+}
