@@ -1,0 +1,104 @@
+//! How often the screen finds the guilty, and how often it accuses the innocent.
+//!
+//! - `calibration power [MARKETS]`: precision and recall on markets with leaks.
+//! - `calibration innocent [MARKETS]`: leak-free markets in which anybody is flagged.
+//! - `calibration shifted DIR`: placebo calendars of a real market in which anybody is flagged.
+
+use std::error::Error;
+
+use tipoff::io::{ReadParams, read_market};
+use tipoff::market::{EventSource, Evidence, EvidenceParams, Market, StudyParams};
+use tipoff::sim::market::{Accuracy, InnocentCase, MarketParams, Tally};
+
+type Result<T = ()> = std::result::Result<T, Box<dyn Error>>;
+
+/// Seeds below this were used while the test was designed.
+const FIRST_SEED: u64 = 1000;
+
+fn evidence(market: &Market, study: &StudyParams, guards: bool) -> Result<Evidence> {
+    Ok(EvidenceParams::default().guards(guards).test(&study.prepare(market)?)?)
+}
+
+fn flags_anybody(evidence: &Evidence) -> bool {
+    evidence.investors.iter().any(|investor| investor.verdict.flagged())
+}
+
+fn power(markets: u64) -> Result {
+    println!("| Leak moves the price | Guards | Pairs | Investors | Serial tippees |");
+    for impact in [0.0, 0.3] {
+        let mut totals = [Accuracy::default(); 2];
+        for seed in FIRST_SEED..FIRST_SEED + markets {
+            let simulated = MarketParams::default().leak_impact(impact).seed(seed).simulate()?;
+            for (total, guards) in totals.iter_mut().zip([true, false]) {
+                let evidence = evidence(&simulated.market, &StudyParams::default(), guards)?;
+                *total += Accuracy::new(&simulated.market, &simulated.truth, &evidence);
+            }
+        }
+        let recall = |tally: Tally| tally.recall().unwrap_or(f64::NAN);
+        let both = |t: Tally| format!("{:.3}, {:.3}", t.precision().unwrap_or(f64::NAN), recall(t));
+        for (total, guards) in totals.into_iter().zip(["on", "off"]) {
+            let (pairs, investors) = (both(total.pairs), both(total.investors));
+            println!(
+                "| {impact} | {guards} | {pairs} | {investors} | {:.3} |",
+                recall(total.serial_tippees)
+            );
+        }
+    }
+    Ok(())
+}
+
+fn innocent(markets: u64) -> Result {
+    println!("| Case | Without guards | With guards | With guards, on jumps |");
+    let jumps = StudyParams::default().events(EventSource::Jumps);
+    for case in std::iter::once(None).chain(InnocentCase::ALL.map(Some)) {
+        let mut accused = [0; 3];
+        for seed in FIRST_SEED..FIRST_SEED + markets {
+            let params = MarketParams::default().leaks(false).cases(case.into_iter().collect());
+            let params = if case.is_some() { params.companies(60).investors(800) } else { params };
+            let market = params.seed(seed).simulate()?.market;
+            let priced = market.prices().next().is_some();
+            accused[0] +=
+                u32::from(flags_anybody(&evidence(&market, &StudyParams::default(), false)?));
+            accused[1] +=
+                u32::from(flags_anybody(&evidence(&market, &StudyParams::default(), true)?));
+            accused[2] += u32::from(priced && flags_anybody(&evidence(&market, &jumps, true)?));
+        }
+        let [unguarded, guarded, on_jumps] = accused;
+        println!(
+            "| {} | {unguarded} | {guarded} | {on_jumps} |",
+            case.map_or("none", InnocentCase::name)
+        );
+    }
+    Ok(())
+}
+
+/// Fails if more than 3 of 20 calendars flag anybody.
+fn shifted(folder: &str) -> Result {
+    let market = read_market(folder, &ReadParams::default())?.market;
+    for windows in [vec![4], vec![10], vec![20], vec![4, 10, 20]] {
+        let study = StudyParams::default().windows(windows.clone());
+        let widest = study.clone().windows(windows[windows.len() - 1..].into());
+        let mut accused = 0;
+        for shift in widest.prepare(&market)?.placebo_shifts(20, 0) {
+            accused +=
+                u32::from(flags_anybody(&evidence(&market, &study.clone().shift(shift), true)?));
+        }
+        println!("windows {windows:?}: somebody is flagged in {accused} of 20 shifted calendars");
+        if accused > 3 {
+            return Err("too many false accusations".into());
+        }
+    }
+    Ok(())
+}
+
+fn main() -> Result {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+        ["power"] => power(40),
+        ["power", markets] => power(markets.parse()?),
+        ["innocent"] => innocent(40),
+        ["innocent", markets] => innocent(markets.parse()?),
+        ["shifted", folder] => shifted(folder),
+        _ => Err("usage: calibration power|innocent [MARKETS], or calibration shifted DIR".into()),
+    }
+}
