@@ -2,7 +2,7 @@
 
 use super::netting::{Leg, Position};
 use crate::stats::Moments;
-use crate::{CompanyId, CompanyStudy, InvestorId, Period};
+use crate::{CompanyId, CompanyStudy, EventSource, InvestorId, Period};
 
 /// One pair's habits under one window length.
 #[derive(Clone, Debug, PartialEq)]
@@ -54,6 +54,10 @@ impl OrdinaryDays {
         let window = usize::from(window);
         let mut z: Vec<f64> = (0..periods.len()).map(|day| company.abnormal.z(day)).collect();
         company.events.iter().for_each(|event| z[event.day] = 0.0);
+        if company.study.params().events == EventSource::Jumps {
+            // A move just short of a jump is likely news too, not an ordinary day.
+            z.iter_mut().filter(|z| z.abs() >= 2.0).for_each(|z| *z = 0.0);
+        }
         // Drift is no skill; capping keeps one unlisted piece of news from deciding.
         let drift = z.iter().map(|z| z.clamp(-3.0, 3.0)).collect::<Moments>().mean();
         let mut summed = vec![0.0];

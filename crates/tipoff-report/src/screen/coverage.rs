@@ -88,7 +88,7 @@ impl ScreenReport<'_> {
         wish(
             gaps.without_prices.len(),
             format!(
-                "A prices table (company, date, close) is needed for {}, where no news can be scored.",
+                "Prices (a table of company, date and close) are needed for {}, where no news can be scored.",
                 named(&gaps.without_prices)
             ),
         );

@@ -1,0 +1,148 @@
+//! Who is flagged, and why not.
+
+use std::ops::ControlFlow;
+
+use insider_features::{Error, EvidenceParams, Guard, Status, StudyParams};
+use rand::RngExt;
+
+use crate::fixture::{Fixture, assert_close, evidence, evidence_under, verdict};
+
+/// A fixture whose news is so large that every score is at the cap.
+fn stark(seed: u64) -> Fixture {
+    let mut fixture = Fixture::new(seed);
+    for (day, size) in fixture.news.clone() {
+        fixture.closes[day..].iter_mut().for_each(|close| *close *= f64::exp(2.0 * size));
+    }
+    fixture
+}
+
+#[test]
+fn a_perfect_record_has_the_chance_of_drawing_such_news_every_time() {
+    let mut fixture = stark(1);
+    let good = fixture.news.iter().filter(|news| news.1 > 0.0).count() as f64 / 40.0;
+    let mut want = 1.0;
+    for &(day, size) in &fixture.news.clone()[..14] {
+        fixture.add(fixture.order("A", day - 2, size));
+        want *= if size > 0.0 { good } else { 1.0 - good };
+    }
+    let market = fixture.finish();
+    let test = |windows: Vec<u16>| {
+        let study = StudyParams::default().windows(windows).prepare(&market).unwrap();
+        EvidenceParams::default().guards(false).test(&study).unwrap().pairs[0].verdict
+    };
+    assert_close(test(vec![4]).p_value.unwrap() / want, 1.0);
+    assert_eq!((test(vec![4]).bets, test(vec![4]).wins, test(vec![4]).status), (14, 14, Status::Flagged));
+    // The one-day window holds no bet, yet trying it is paid for.
+    assert_close(test(vec![10, 1, 4]).p_value.unwrap() / want, 3.0);
+}
+
+#[test]
+fn too_few_bets_leave_a_pair_untested_and_split_orders_do_not_help() {
+    let mut fixture = stark(1);
+    for &(day, size) in &fixture.news.clone()[..6] {
+        (0..50).for_each(|piece| fixture.add(fixture.order("splitter", day - 2 - piece % 3, size)));
+    }
+    fixture.add(fixture.order("bystander", 5, 1.0));
+    let market = fixture.finish();
+    let found = evidence(&market);
+    let splitter = verdict(&market, &found, "splitter");
+    assert_eq!((splitter.status, splitter.bets, splitter.p_value), (Status::TooFewBets, 6, None));
+    assert_eq!(verdict(&market, &found, "bystander").status, Status::NoBets);
+    let coverage = found.coverage;
+    assert_eq!((coverage.investors_tested, coverage.investors_without_bets, coverage.investors_within_reach), (0, 1, 1));
+}
+
+#[test]
+fn always_buying_before_mostly_good_news_is_no_evidence() {
+    let mut fixture = Fixture::new(2);
+    for (day, _) in fixture.news.clone().into_iter().filter(|news| news.1 < 0.0).skip(3) {
+        fixture.closes[day..].iter_mut().for_each(|close| *close *= 1.11);
+    }
+    fixture.before_each(|f, day, _| f.order("A", day - 2, 1.0));
+    let buyer = evidence(&fixture.finish()).pairs[0].verdict;
+    assert!(buyer.wins >= 36 && !buyer.flagged() && buyer.p_value.is_none_or(|p| p > 0.2), "{buyer:?}");
+}
+
+#[test]
+fn p_values_of_coin_tossers_are_not_too_small() {
+    let mut fixture = Fixture::new(3);
+    let mut rng = tipoff_core::stream(3, 1);
+    for investor in (0..3000).map(|i| i.to_string()) {
+        for _ in 0..100 {
+            let order = fixture.order(&investor, rng.random_range(0..630), rng.random_range(-1.0..1.0));
+            fixture.add(order.filled(rng.random_range(1.0..1000.0), order.price.unwrap()));
+        }
+    }
+    let found = evidence(&fixture.finish());
+    let p_values: Vec<f64> = found.pairs.iter().filter_map(|pair| pair.verdict.p_value).collect();
+    assert!(p_values.len() > 2500);
+    for level in [0.01, 0.05, 0.3] {
+        let expected = level * p_values.len() as f64;
+        let below = p_values.iter().filter(|&&p| p <= level).count() as f64;
+        assert!(below < expected + 3.0 * expected.sqrt() && below > expected / 10.0, "{below} at {level}");
+    }
+}
+
+#[test]
+fn a_withheld_flag_names_its_guard() {
+    let mut fixture = Fixture::new(4);
+    fixture.before_each(|f, day, size| f.order("tippee", day - 3, size));
+    fixture.before_each(|f, day, size| f.order("after hours", day - 1, size).filled(9.0, f.closes[day]));
+    fixture.before_each(|f, day, size| f.order("copied close", day - 1, size).filled(9.0, f.closes[day - 1]));
+    for day in (1..630).step_by(2) {
+        fixture.add(fixture.order("always right", day, fixture.closes[day + 3] - fixture.closes[day]));
+    }
+    let market = fixture.finish();
+    let found = evidence(&market);
+    let status = |investor| verdict(&market, &found, investor).status;
+    assert_eq!(status("tippee"), Status::Flagged);
+    assert_eq!(status("after hours"), Status::Withheld(Guard::AfterHoursPrice));
+    assert_eq!(status("copied close"), Status::Withheld(Guard::LastDay));
+    assert_eq!(status("always right"), Status::Withheld(Guard::WinsWithoutNews));
+
+    let flagged: Vec<_> = found.investors.iter().filter(|i| i.verdict.flagged()).collect();
+    assert_eq!((flagged.len(), flagged[0].flagged_in), (1, market.company("ACME")));
+}
+
+#[test]
+fn unusually_large_bets_weigh_more() {
+    let p_value = |large_on_wins: bool| {
+        let mut fixture = stark(5);
+        (0..30).for_each(|i| fixture.add(fixture.order("A", 35 + 15 * i, f64::from(i as i32 % 2))));
+        for (i, (day, size)) in fixture.news.clone().into_iter().enumerate() {
+            let wins = i % 3 != 0;
+            let order = fixture.order("A", day - 2, if wins { size } else { -size });
+            let shares = if wins == large_on_wins && i % 3 != 1 { 5000.0 } else { 100.0 };
+            fixture.add(order.filled(shares, order.price.unwrap()));
+        }
+        evidence(&fixture.finish()).pairs[0].verdict.p_value.unwrap()
+    };
+    assert!(p_value(true) < 0.01 && p_value(false) > 0.3, "{} and {}", p_value(true), p_value(false));
+}
+
+#[test]
+fn a_placebo_calendar_clears_a_tippee() {
+    let mut fixture = Fixture::new(6);
+    fixture.before_each(|f, day, size| f.order("A", day - 3, size));
+    let market = fixture.finish();
+    assert!(evidence(&market).pairs[0].verdict.flagged());
+    let placebo = evidence_under(&market, &StudyParams::default().shift(-2)).pairs[0].verdict;
+    assert!(placebo.bets > 35 && !placebo.flagged(), "{placebo:?}");
+}
+
+#[test]
+fn bad_settings_are_named_and_work_can_be_cancelled() {
+    let mut fixture = Fixture::new(7);
+    fixture.add(fixture.order("A", 28, 1.0));
+    let market = fixture.finish();
+    let error = StudyParams::default().windows(vec![0]).prepare(&market).unwrap_err();
+    assert!(matches!(error, Error::Param { name: "windows", .. }));
+    let study = StudyParams::default().prepare(&market).unwrap();
+    let params = EvidenceParams::default();
+    assert!(matches!(params.clone().max_q(f64::NAN).test(&study), Err(Error::Param { name: "max_q", .. })));
+    assert!(matches!(params.test_with(&study, |_| ControlFlow::Break(())), Err(Error::Cancelled(_))));
+
+    let part = params.bets(&study.company(study.traded_companies()[0]).unwrap());
+    let repeated = params.merge_with(&study, vec![part.clone(), part], tipoff_core::unwatched);
+    assert!(matches!(repeated, Err(Error::Param { name: "parts", .. })));
+}
