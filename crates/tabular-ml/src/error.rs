@@ -56,6 +56,37 @@ pub enum Error {
         /// The number of rows given.
         rows: usize,
     },
+    /// The labels hold only one class.
+    #[error(
+        "all {rows} rows are {}, and a classifier needs both classes",
+        if *positive { "positive" } else { "negative" }
+    )]
+    OneClass {
+        /// The number of rows.
+        rows: usize,
+        /// Their class.
+        positive: bool,
+    },
+    /// A named column is missing or cannot be used.
+    #[error("column `{name}` {problem}")]
+    Column {
+        /// Its name, or its number if it has none.
+        name: String,
+        /// What is wrong with it.
+        problem: String,
+    },
+    /// A saved model is damaged, inconsistent or of another format.
+    #[error("the model cannot be used: {problem}")]
+    Model {
+        /// What is wrong with it.
+        problem: String,
+    },
+    /// A model has a part that cannot be exchanged with XGBoost.
+    #[error("{what} is not supported in an XGBoost model")]
+    Unsupported {
+        /// The part.
+        what: String,
+    },
     /// A neighbour search or a clustering failed for a reason not listed here.
     #[error(transparent)]
     Cluster(tipoff_cluster::Error),

@@ -1,0 +1,171 @@
+use ndarray::{Array1, ArrayView2};
+use serde::{Deserialize, Serialize};
+
+use super::Objective;
+use crate::cases::require_present_or_missing;
+use crate::check::{require, require_size};
+use crate::classifier::sigmoid;
+use crate::stored::{Format, all_bounded, require_sound};
+use crate::trees::{Tree, gain_shares, require_columns, score_rows};
+use crate::{Classifier, Error};
+
+/// Why a booster has no more trees.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum BoostStop {
+    /// It has all the rounds that were asked for.
+    AllRounds,
+    /// Later rounds did not lower the loss on held-out rows.
+    NoProgress,
+    /// XGBoost trained it. Its margins are summed in single precision, as they are there.
+    Imported,
+}
+
+/// What the splits on one column gained.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct ColumnGain {
+    /// Their number: XGBoost's `weight`.
+    pub splits: usize,
+    /// XGBoost's `total_gain`.
+    pub total: f64,
+    /// XGBoost's `gain`; 0 without splits.
+    pub mean: f64,
+}
+
+/// Boosted trees. A row's margin is the base plus its leaf in every tree.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "Parts")]
+pub struct Booster(Parts);
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Parts {
+    format: Format,
+    objective: Objective,
+    columns: usize,
+    names: Option<Vec<String>>,
+    base: f64,
+    stop: BoostStop,
+    trees: Vec<Tree>,
+}
+
+impl TryFrom<Parts> for Booster {
+    type Error = Error;
+
+    fn try_from(parts: Parts) -> Result<Self, Error> {
+        let booster = Self(parts);
+        booster.check()?;
+        Ok(booster)
+    }
+}
+
+impl Booster {
+    pub(crate) fn new(
+        objective: Objective,
+        columns: usize,
+        base: f64,
+        trees: Vec<Tree>,
+        stop: BoostStop,
+    ) -> Self {
+        Self(Parts { format: Format, objective, columns, names: None, base, stop, trees })
+    }
+
+    pub(super) fn check(&self) -> Result<(), Error> {
+        let Parts { columns, names, base, trees, .. } = &self.0;
+        require_sound(all_bounded([base]), "the base margin is out of range")?;
+        let named = names.as_ref().is_none_or(|names| names.len() == *columns);
+        require_sound(named, "the names are not one a column")?;
+        require_columns(trees, *columns)
+    }
+
+    /// Names the columns. An export to XGBoost carries the names.
+    ///
+    /// # Errors
+    /// [`Error::Shape`] without one name a column.
+    pub fn named(mut self, names: Vec<String>) -> Result<Self, Error> {
+        require_size("names", self.0.columns, names.len())?;
+        self.0.names = Some(names);
+        Ok(self)
+    }
+
+    /// The columns' names, if it was given or imported with any.
+    pub fn names(&self) -> Option<&[String]> {
+        self.0.names.as_deref()
+    }
+
+    /// The loss, which gives the margins their unit.
+    pub fn objective(&self) -> Objective {
+        self.0.objective
+    }
+
+    /// The margin before any tree.
+    pub fn base(&self) -> f64 {
+        self.0.base
+    }
+
+    /// The trees, whose leaves include `eta`.
+    pub fn trees(&self) -> &[Tree] {
+        &self.0.trees
+    }
+
+    /// Why training ended.
+    pub fn stop(&self) -> BoostStop {
+        self.0.stop
+    }
+
+    /// Log-odds, or for the squared loss the predictions. O(rows × trees × depth).
+    ///
+    /// # Errors
+    /// [`Error::Shape`] for the wrong number of columns, and [`Error::Value`] for a cell that is
+    /// neither NaN nor within [`MAX_MAGNITUDE`](crate::MAX_MAGNITUDE).
+    pub fn margins(&self, x: ArrayView2<f64>) -> Result<Array1<f64>, Error> {
+        let Parts { columns, base, stop, ref trees, .. } = self.0;
+        require_size("columns", columns, x.ncols())?;
+        require_present_or_missing(x)?;
+        Ok(match stop {
+            BoostStop::Imported => {
+                score_rows(trees, x, base, |sum, leaf| f64::from(sum as f32 + leaf as f32))
+            }
+            _ => score_rows(trees, x, base, |sum, leaf| sum + leaf),
+        })
+    }
+
+    /// The gain of each column's splits. Linear in the nodes.
+    pub fn gains(&self) -> Vec<ColumnGain> {
+        let mut gains = vec![ColumnGain::default(); self.0.columns];
+        for split in self.0.trees.iter().flat_map(Tree::splits) {
+            let column = &mut gains[split.column as usize];
+            column.splits += 1;
+            column.total += split.gain;
+            column.mean = column.total / column.splits as f64;
+        }
+        gains
+    }
+
+    /// The same trees with `offset` added to every margin.
+    pub(crate) fn shifted(mut self, offset: f64) -> Self {
+        // On the grain of the leaves, so that an export stays exact.
+        const GRAINS: f64 = (1 << 19) as f64;
+        self.0.base += (offset * GRAINS).round() / GRAINS;
+        self
+    }
+}
+
+impl Classifier for Booster {
+    fn columns(&self) -> usize {
+        self.0.columns
+    }
+
+    /// A booster of the squared loss has no probabilities, and gives [`Error::Param`].
+    fn probabilities(&self, x: ArrayView2<f64>) -> Result<Array1<f64>, Error> {
+        let objective = self.0.objective;
+        require(objective == Objective::Logistic, "objective", "Logistic to classify", objective)?;
+        Ok(self.margins(x)?.mapv_into(sigmoid))
+    }
+
+    fn importance(&self) -> Option<Array1<f64>> {
+        Some(gain_shares(&self.0.trees, self.0.columns))
+    }
+}

@@ -1,0 +1,100 @@
+//! The papers' comparisons of one setting at a time.
+
+use std::collections::BTreeSet;
+
+use rand::seq::SliceRandom;
+use tipoff_core::{Watch, stream};
+
+use super::intervals::mean;
+use super::{EvaluateParams, Evaluation, Metric};
+use crate::Error;
+use crate::check::{require, require_at_least};
+use crate::pipeline::{Dataset, PipelineParams};
+
+/// A pipeline's metrics when it learns from some number of tasks.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct TaskCount {
+    /// The tasks in each run.
+    pub tasks: usize,
+    /// Each run's tasks, by name, and how it did.
+    pub runs: Vec<(Vec<String>, Evaluation)>,
+}
+
+impl TaskCount {
+    /// The mean over the runs of [`Evaluation::task_mean`]. Metrics over pooled rows would rise
+    /// with the tasks merely because their base rates differ.
+    pub fn mean(&self, metric: Metric) -> Option<f64> {
+        mean(self.runs.iter().filter_map(|(_, run)| run.task_mean(metric)))
+    }
+}
+
+impl EvaluateParams {
+    /// Evaluates `pipeline` with each of `thresholds` as its [screening
+    /// threshold](crate::prepare::ScreenParams::threshold): the multi-task paper's Table 5.
+    ///
+    /// # Errors
+    /// As [`Self::evaluate_with`].
+    pub fn screening_study(
+        &self,
+        pipeline: &PipelineParams,
+        data: &Dataset,
+        thresholds: &[f64],
+        watch: impl Watch,
+    ) -> Result<Vec<Evaluation>, Error> {
+        let screen = pipeline.screen.clone().unwrap_or_default();
+        let with = |threshold| pipeline.clone().screen(Some(screen.clone().threshold(threshold)));
+        thresholds
+            .iter()
+            .map(|&threshold| self.evaluate_with(&with(threshold), data, &watch))
+            .collect()
+    }
+
+    /// Evaluates `pipeline` on sets of two tasks, then three, up to all: the multi-task paper's
+    /// Figure 4. Each size has up to `sets` different ones, drawn at random. Tasks that cannot be
+    /// split into folds alone are left out. It costs up to `sets` evaluations a task.
+    ///
+    /// # Errors
+    /// [`Error::Param`] unless `sets` is from 1 to 1,000, [`Error::TooFew`] without two usable
+    /// tasks, and as [`Self::evaluate_with`].
+    pub fn task_count_study(
+        &self,
+        pipeline: &PipelineParams,
+        data: &Dataset,
+        sets: usize,
+        watch: impl Watch,
+    ) -> Result<Vec<TaskCount>, Error> {
+        require((1..=1000).contains(&sets), "sets", "from 1 to 1,000", sets)?;
+        data.validate()?;
+        let mut tasks = data.rows_by_task();
+        tasks.retain(|(_, rows)| {
+            let own = data.select(rows);
+            self.folds.split(&own.labels, own.groups.as_deref(), own.times.as_deref()).is_ok()
+        });
+        require_at_least("tasks with enough rows of both classes", 2, tasks.len())?;
+        let quick = self.clone().metrics(self.metrics.clone().resamples(0));
+        let study = |size: usize| {
+            let (mut rng, mut chosen) = (stream(self.folds.seed, size as u64), BTreeSet::new());
+            // Enough draws to meet every set, where there are no more than were asked for.
+            for _ in 0..50 * sets {
+                let mut order: Vec<usize> = (0..tasks.len()).collect();
+                let set =
+                    BTreeSet::from_iter(order.partial_shuffle(&mut rng, size).0.iter().copied());
+                if chosen.len() < sets {
+                    chosen.insert(set);
+                }
+            }
+            let run = |set: BTreeSet<usize>| {
+                let rows: Vec<usize> = set.iter().flat_map(|&t| &tasks[t].1).copied().collect();
+                let mut evaluation = quick.evaluate_with(pipeline, &data.select(&rows), &watch)?;
+                evaluation.scores.iter_mut().for_each(|score| score.row = rows[score.row]);
+                Ok((set.iter().map(|&task| tasks[task].0.to_owned()).collect(), evaluation))
+            };
+            Ok(TaskCount {
+                tasks: size,
+                runs: chosen.into_iter().map(run).collect::<Result<_, Error>>()?,
+            })
+        };
+        (2..=tasks.len()).map(study).collect()
+    }
+}

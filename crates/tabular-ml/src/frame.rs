@@ -1,0 +1,191 @@
+//! Tables whose columns have names.
+
+use std::collections::{BTreeMap, HashMap};
+
+use crate::cases::pick;
+use crate::check::require_size;
+use crate::{Error, MAX_MAGNITUDE};
+
+/// A column of text. Blank is a category like any other.
+///
+/// ```
+/// let sectors = tabular_ml::Categories::from_iter(["oil", "gas", "oil"]);
+/// assert_eq!((sectors.levels()[0].as_str(), sectors.codes()), ("gas", &[1, 0, 1][..]));
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Categories {
+    levels: std::sync::Arc<[String]>,
+    codes: Vec<u32>,
+}
+
+impl<T: AsRef<str>> FromIterator<T> for Categories {
+    fn from_iter<I: IntoIterator<Item = T>>(texts: I) -> Self {
+        let texts: Vec<T> = texts.into_iter().collect();
+        let mut levels: BTreeMap<&str, u32> = texts.iter().map(|text| (text.as_ref(), 0)).collect();
+        levels.values_mut().zip(0..).for_each(|(code, next)| *code = next);
+        let codes = texts.iter().map(|text| levels[text.as_ref()]).collect();
+        Self { levels: levels.into_keys().map(str::to_owned).collect(), codes }
+    }
+}
+
+impl Categories {
+    /// The distinct texts, in order.
+    pub fn levels(&self) -> &[String] {
+        &self.levels
+    }
+
+    /// Each row's place in [`levels`](Self::levels).
+    pub fn codes(&self) -> &[u32] {
+        &self.codes
+    }
+
+    pub(crate) fn text(&self, row: usize) -> &str {
+        &self.levels[self.codes[row] as usize]
+    }
+
+    pub(crate) fn select(&self, rows: &[usize]) -> Self {
+        Self { levels: self.levels.clone(), codes: pick(&self.codes, rows) }
+    }
+
+    /// Each row's place among other `levels`, which are in order; `u32::MAX` if it has none.
+    pub(crate) fn recode(&self, levels: &[String]) -> Vec<u32> {
+        let place = |level| levels.binary_search(level).map_or(u32::MAX, |at| at as u32);
+        let places: Vec<u32> = self.levels.iter().map(place).collect();
+        self.codes.iter().map(|&code| places[code as usize]).collect()
+    }
+
+    /// The rows of each level.
+    pub(crate) fn counts(&self) -> Vec<usize> {
+        let mut counts = vec![0; self.levels.len()];
+        self.codes.iter().for_each(|&code| counts[code as usize] += 1);
+        counts
+    }
+}
+
+/// The cells of one column.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Column {
+    /// NaN is a missing value.
+    Numbers(Vec<f64>),
+    /// Text.
+    Categories(Categories),
+}
+
+impl From<Vec<f64>> for Column {
+    fn from(numbers: Vec<f64>) -> Self {
+        Self::Numbers(numbers)
+    }
+}
+
+impl From<Categories> for Column {
+    fn from(categories: Categories) -> Self {
+        Self::Categories(categories)
+    }
+}
+
+/// Named columns of one length.
+///
+/// ```
+/// use tabular_ml::{Categories, Frame};
+///
+/// let frame = Frame::default()
+///     .with("size", vec![1.5, f64::NAN])?
+///     .with("sector", Categories::from_iter(["oil", "gas"]))?;
+/// assert_eq!(frame.rows(), 2);
+/// assert!(frame.with("size", vec![0.0, 0.0]).is_err());
+/// # Ok::<(), tabular_ml::Error>(())
+/// ```
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Frame {
+    columns: Vec<(String, Column)>,
+    places: HashMap<String, usize>,
+}
+
+impl Frame {
+    /// Adds a column.
+    ///
+    /// # Errors
+    /// [`Error::Column`] if the name is taken or a number is neither NaN nor within
+    /// [`MAX_MAGNITUDE`], and [`Error::Shape`] if its length is not the others'.
+    pub fn with(
+        mut self,
+        name: impl Into<String>,
+        cells: impl Into<Column>,
+    ) -> Result<Self, Error> {
+        let (name, cells) = (name.into(), cells.into());
+        if !self.columns.is_empty() {
+            require_size("rows", self.rows(), length(&cells))?;
+        }
+        if let Column::Numbers(numbers) = &cells
+            && let Some(row) = numbers.iter().position(|number| number.abs() > MAX_MAGNITUDE)
+        {
+            let problem = format!("holds {:e} in row {row}, which is beyond 1e100", numbers[row]);
+            return Err(Error::Column { name, problem });
+        }
+        if self.places.insert(name.clone(), self.columns.len()).is_some() {
+            return Err(Error::Column { name, problem: "appears twice".into() });
+        }
+        self.columns.push((name, cells));
+        Ok(self)
+    }
+
+    /// The length of its columns.
+    pub fn rows(&self) -> usize {
+        self.columns.first().map_or(0, |(_, cells)| length(cells))
+    }
+
+    /// Every column with its name, in the order that they were added.
+    pub fn columns(&self) -> impl ExactSizeIterator<Item = (&str, &Column)> {
+        self.columns.iter().map(|(name, cells)| (name.as_str(), cells))
+    }
+
+    /// The column with exactly this name.
+    pub fn column(&self, name: &str) -> Option<&Column> {
+        self.places.get(name).map(|&at| &self.columns[at].1)
+    }
+
+    /// The columns whose names `keep` accepts.
+    #[must_use]
+    pub fn filter(mut self, keep: impl Fn(&str) -> bool) -> Self {
+        self.columns.retain(|(name, _)| keep(name));
+        self.places = self.columns.iter().map(|(name, _)| name.clone()).zip(0..).collect();
+        self
+    }
+
+    pub(crate) fn select(&self, rows: &[usize]) -> Self {
+        let select = |(name, cells): &(String, Column)| match cells {
+            Column::Numbers(numbers) => (name.clone(), pick(numbers, rows).into()),
+            Column::Categories(categories) => (name.clone(), categories.select(rows).into()),
+        };
+        Self { columns: self.columns.iter().map(select).collect(), places: self.places.clone() }
+    }
+
+    pub(crate) fn numbers(&self, name: &str) -> Result<&[f64], Error> {
+        match self.column(name) {
+            Some(Column::Numbers(numbers)) => Ok(numbers),
+            other => Err(lacks(name, other, "numbers")),
+        }
+    }
+
+    pub(crate) fn categories(&self, name: &str) -> Result<&Categories, Error> {
+        match self.column(name) {
+            Some(Column::Categories(categories)) => Ok(categories),
+            other => Err(lacks(name, other, "categories")),
+        }
+    }
+}
+
+fn length(cells: &Column) -> usize {
+    match cells {
+        Column::Numbers(numbers) => numbers.len(),
+        Column::Categories(categories) => categories.codes.len(),
+    }
+}
+
+fn lacks(name: &str, found: Option<&Column>, kind: &str) -> Error {
+    let problem = match found {
+        Some(_) => format!("must hold {kind}, as it did in training"),
+        None => "is missing, and the model needs it".into(),
+    };
+    Error::Column { name: name.into(), problem }
+}

@@ -1,0 +1,212 @@
+//! A support vector classifier with probabilities.
+
+use ndarray::{Array1, Array2, ArrayView2, Axis};
+use serde::{Deserialize, Serialize};
+use tipoff_core::{Stage, Watch, setters};
+
+use crate::cases::{count_positive, pick};
+use crate::check::{require_finite, require_positive, require_queries};
+use crate::classifier::within;
+use crate::evaluate::FoldParams;
+use crate::kernel::{Dual, Limits, ScaledKernel};
+use crate::logistic::{Logistic, LogisticParams};
+use crate::stored::{Format, all_bounded, require_sound};
+use crate::{Cases, Classifier, Error, Kernel, Learner, SolverStop};
+
+/// The most training rows of a support vector classifier.
+pub const MAX_SVM_ROWS: usize = 100_000;
+
+const CALIBRATION_FOLDS: usize = 3;
+
+/// Settings of a kernel support vector classifier. The defaults are scikit-learn's.
+///
+/// Probabilities are Platt's: a sigmoid fitted to the decision values of three folds, which
+/// keep groups whole. If a class has only one group, it is fitted to the training rows' own.
+/// A fit takes between O(rows² × columns) and O(rows³) time.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct SvmParams {
+    /// The price of a row inside the margin, above 0. Default 1.
+    pub c: f64,
+    /// Default radial.
+    pub kernel: Kernel,
+    /// The kernel's scale, above 0. By default 1 / (columns × the variance of all cells).
+    pub gamma: Option<f64>,
+    /// How nearly the optimality conditions must hold, above 0. Default 0.001.
+    pub tolerance: f64,
+    /// The most steps of one solve, at least 1. Default 10,000,000.
+    pub max_iterations: usize,
+    /// Memory for kernel values. Default 200.
+    pub cache_megabytes: usize,
+    /// For the folds. Default 0.
+    pub seed: u64,
+}
+
+setters!(SvmParams {
+    c: f64,
+    kernel: Kernel,
+    gamma: Option<f64>,
+    tolerance: f64,
+    max_iterations: usize,
+    cache_megabytes: usize,
+    seed: u64,
+});
+
+impl Default for SvmParams {
+    fn default() -> Self {
+        Self {
+            c: 1.0,
+            kernel: Kernel::Radial,
+            gamma: None,
+            tolerance: 1e-3,
+            max_iterations: 10_000_000,
+            cache_megabytes: 200,
+            seed: 0,
+        }
+    }
+}
+
+impl Learner for SvmParams {
+    type Model = Svm;
+
+    fn validate(&self) -> Result<(), Error> {
+        require_positive("c", self.c)?;
+        self.kernel.validate(self.gamma)?;
+        self.limits().validate()
+    }
+
+    fn fit_with(&self, cases: Cases, watch: impl Watch) -> Result<Svm, Error> {
+        self.validate()?;
+        cases.validate()?;
+        let Cases { x, labels, groups, .. } = cases;
+        if x.nrows() > MAX_SVM_ROWS {
+            let (limit, rows) = (MAX_SVM_ROWS, x.nrows());
+            return Err(Error::TooManyRows { method: "a support vector classifier", limit, rows });
+        }
+        require_finite(x)?;
+        let folds = FoldParams::default().folds(CALIBRATION_FOLDS).seed(self.seed);
+        let folds = folds.split(labels, groups, None).unwrap_or_default();
+        let stage = Stage::new("fitting support vectors", folds.len() + 1, &watch);
+        let kernel = self.kernel.scaled(self.gamma, x);
+        let machine = self.solve(kernel, x, labels, &stage)?;
+        let mut decisions =
+            if folds.is_empty() { machine.decide(x) } else { Array1::zeros(x.nrows()) };
+        for fold in folds {
+            let train = x.select(Axis(0), &fold.train);
+            let part = self.solve(kernel, train.view(), &pick(labels, &fold.train), &stage)?;
+            let values = part.decide(x.select(Axis(0), &fold.test).view());
+            fold.test.iter().zip(values).for_each(|(&row, value)| decisions[row] = value);
+        }
+
+        // Targets short of 0 and 1 keep the slope finite when the classes are separable.
+        let positives = count_positive(labels) as f64;
+        let negatives = labels.len() as f64 - positives;
+        let soft = [1.0 / (negatives + 2.0), (positives + 1.0) / (positives + 2.0)];
+        let targets: Vec<f64> = labels.iter().map(|&label| soft[usize::from(label)]).collect();
+        let decisions = decisions.insert_axis(Axis(1));
+        let unpenalised = LogisticParams::default().c(1e9);
+        let sigmoid = unpenalised.fit_targets(decisions.view(), &targets, &within(&stage))?;
+        Ok(Svm(Parts { format: Format, machine, sigmoid }))
+    }
+}
+
+impl SvmParams {
+    fn limits(&self) -> Limits {
+        let Self { tolerance, max_iterations, cache_megabytes, .. } = *self;
+        Limits { tolerance, max_iterations, cache_megabytes }
+    }
+
+    fn solve(
+        &self,
+        kernel: ScaledKernel,
+        x: ArrayView2<f64>,
+        labels: &[bool],
+        stage: &Stage,
+    ) -> Result<Machine, Error> {
+        let side =
+            |&label: &bool| if label { (1.0, (0.0, self.c)) } else { (-1.0, (-self.c, 0.0)) };
+        let (target, bounds) = labels.iter().map(side).unzip();
+        let dual = Dual { target, bounds, start: vec![0.0; labels.len()] };
+        let solution = dual.solve(kernel, x, &self.limits(), &within(stage))?;
+        stage.advance(1)?;
+        let rows: Vec<usize> = (0..labels.len()).filter(|&r| solution.weights[r] != 0.0).collect();
+        let support = x.select(Axis(0), &rows).as_standard_layout().into_owned();
+        let weights = pick(&solution.weights, &rows);
+        Ok(Machine { kernel, support, weights, bias: solution.bias, stop: solution.stop })
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Machine {
+    kernel: ScaledKernel,
+    support: Array2<f64>,
+    weights: Vec<f64>,
+    bias: f64,
+    stop: SolverStop,
+}
+
+impl Machine {
+    fn decide(&self, x: ArrayView2<f64>) -> Array1<f64> {
+        self.kernel.expand(self.support.view(), self.weights.as_slice().into(), x) + self.bias
+    }
+}
+
+/// A fitted support vector classifier. It holds copies of some training rows.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "Parts")]
+pub struct Svm(Parts);
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Parts {
+    format: Format,
+    machine: Machine,
+    sigmoid: Logistic,
+}
+
+impl TryFrom<Parts> for Svm {
+    type Error = Error;
+
+    fn try_from(parts: Parts) -> Result<Self, Error> {
+        let Machine { kernel, support, weights, bias, .. } = &parts.machine;
+        kernel.kernel.validate(Some(kernel.gamma))?;
+        let agree = support.nrows() == weights.len() && parts.sigmoid.columns() == 1;
+        require_sound(agree, "the support vectors and their weights differ in number")?;
+        let bounded = all_bounded(support.iter().chain(weights).chain([bias]));
+        require_sound(bounded, "a support vector or weight is out of range")?;
+        Ok(Self(parts))
+    }
+}
+
+impl Svm {
+    /// Each row's side of the margin: above 0 is positive. O(rows × support vectors × columns).
+    ///
+    /// # Errors
+    /// As [`Classifier::probabilities`].
+    pub fn decisions(&self, x: ArrayView2<f64>) -> Result<Array1<f64>, Error> {
+        require_queries(x, self.columns())?;
+        Ok(self.0.machine.decide(x.as_standard_layout().view()))
+    }
+
+    /// The training rows that the decisions rest on.
+    pub fn support_vectors(&self) -> ArrayView2<'_, f64> {
+        self.0.machine.support.view()
+    }
+
+    /// Why the solver stopped.
+    pub fn stop(&self) -> SolverStop {
+        self.0.machine.stop
+    }
+}
+
+impl Classifier for Svm {
+    fn columns(&self) -> usize {
+        self.0.machine.support.ncols()
+    }
+
+    fn probabilities(&self, x: ArrayView2<f64>) -> Result<Array1<f64>, Error> {
+        self.0.sigmoid.probabilities(self.decisions(x)?.insert_axis(Axis(1)).view())
+    }
+}

@@ -1,0 +1,175 @@
+use ndarray::{Array1, ArrayView1, ArrayView2};
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::Error;
+use crate::stored::{all_bounded, require_sound};
+
+/// The most splits on a path from the root to a leaf.
+pub const MAX_DEPTH: usize = 128;
+
+/// Rows that go through one tree together, while it is in the cache.
+const BATCH: usize = 256;
+
+/// A question that sends a row to one of two children.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Split {
+    /// The column that is asked about.
+    pub column: u32,
+    /// A value below this goes left.
+    pub threshold: f64,
+    /// Whether a missing value (NaN) goes left.
+    pub missing_left: bool,
+    /// The index of the left child. The right child is the next node.
+    pub left: u32,
+    /// How much the split lowered the training loss.
+    pub gain: f64,
+}
+
+impl Split {
+    /// The index of the child to which a row with this `value` goes.
+    #[inline]
+    pub fn child(&self, value: f64) -> usize {
+        let goes_left = (value < self.threshold) | (value.is_nan() & self.missing_left);
+        self.left as usize + usize::from(!goes_left)
+    }
+}
+
+/// A leaf, or a split with two children.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(from = "StoredNode", into = "StoredNode")]
+#[non_exhaustive]
+pub struct Node {
+    /// A leaf's output; 0 at a split.
+    pub value: f64,
+    /// The training weight that reached the node: the sum of hessians in boosting, and of
+    /// row weights elsewhere.
+    pub cover: f64,
+    /// `None` for a leaf.
+    pub split: Option<Split>,
+}
+
+impl Node {
+    pub(crate) fn leaf(value: f64, cover: f64) -> Self {
+        Self { value, cover, split: None }
+    }
+}
+
+/// Without field names, which would be most of a saved forest.
+#[derive(Serialize, Deserialize)]
+struct StoredNode(f64, f64, Option<(u32, f64, bool, u32, f64)>);
+
+impl From<Node> for StoredNode {
+    fn from(node: Node) -> Self {
+        let split = node.split.map(|s| (s.column, s.threshold, s.missing_left, s.left, s.gain));
+        Self(node.value, node.cover, split)
+    }
+}
+
+impl From<StoredNode> for Node {
+    fn from(StoredNode(value, cover, split): StoredNode) -> Self {
+        let named = |(column, threshold, missing_left, left, gain)| Split {
+            column,
+            threshold,
+            missing_left,
+            left,
+            gain,
+        };
+        Self { value, cover, split: split.map(named) }
+    }
+}
+
+/// A binary tree in one array. The root is node 0, and children follow their parent.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "Vec<Node>")]
+pub struct Tree(pub(crate) Vec<Node>);
+
+impl Tree {
+    /// Every node.
+    pub fn nodes(&self) -> &[Node] {
+        &self.0
+    }
+
+    /// The index of the leaf that `row` reaches. The row must have every column asked about.
+    #[inline]
+    pub(crate) fn leaf(&self, row: ArrayView1<f64>) -> usize {
+        let mut at = 0;
+        while let Some(split) = &self.0[at].split {
+            at = split.child(row[split.column as usize]);
+        }
+        at
+    }
+
+    #[inline]
+    pub(crate) fn value(&self, row: ArrayView1<f64>) -> f64 {
+        self.0[self.leaf(row)].value
+    }
+
+    pub(crate) fn splits(&self) -> impl Iterator<Item = &Split> {
+        self.0.iter().filter_map(|node| node.split.as_ref())
+    }
+
+    pub(crate) fn map_leaves(&mut self, change: impl Fn(f64) -> f64) {
+        for node in self.0.iter_mut().filter(|node| node.split.is_none()) {
+            node.value = change(node.value);
+        }
+    }
+}
+
+impl TryFrom<Vec<Node>> for Tree {
+    type Error = Error;
+
+    fn try_from(nodes: Vec<Node>) -> Result<Self, Error> {
+        require_sound(!nodes.is_empty(), "a tree has no nodes")?;
+        let mut depths = vec![None; nodes.len()];
+        depths[0] = Some(0);
+        for (at, node) in nodes.iter().enumerate() {
+            let depth = depths[at].unwrap_or(usize::MAX);
+            require_sound(depth <= MAX_DEPTH, "a node has no parent, or lies too deep")?;
+            let usable = all_bounded(&[node.value, node.cover]) && node.cover >= 0.0;
+            require_sound(usable, "a node's value or cover is out of range")?;
+            let Some(split) = node.split else { continue };
+            let finite = split.threshold.is_finite() && split.gain.is_finite();
+            require_sound(finite, "a split's threshold or gain is not finite")?;
+            for child in [split.left as usize, split.left as usize + 1] {
+                let is_free = depths.get(child) == Some(&None);
+                require_sound(is_free, "a split's child is missing or belongs to another")?;
+                depths[child] = Some(depth + 1);
+            }
+        }
+        Ok(Self(nodes))
+    }
+}
+
+pub(crate) fn require_columns(trees: &[Tree], columns: usize) -> Result<(), Error> {
+    let known = trees.iter().flat_map(Tree::splits).all(|split| (split.column as usize) < columns);
+    require_sound(known, "a tree asks about a column that the model lacks")?;
+    require_sound(columns <= 1 << 24, "it has over 16,777,216 columns")
+}
+
+/// For each row, `add` folded over its leaf values from `start`, in the order of the trees.
+pub(crate) fn score_rows(
+    trees: &[Tree],
+    x: ArrayView2<f64>,
+    start: f64,
+    add: impl Fn(f64, f64) -> f64 + Sync,
+) -> Array1<f64> {
+    let mut scores = vec![start; x.nrows()];
+    scores.par_chunks_mut(BATCH).enumerate().for_each(|(batch, scores)| {
+        for tree in trees {
+            for (row, score) in (batch * BATCH..).zip(scores.iter_mut()) {
+                *score = add(*score, tree.value(x.row(row)));
+            }
+        }
+    });
+    scores.into()
+}
+
+/// Each column's share of the gain of all splits; zeros if there is none.
+pub(crate) fn gain_shares(trees: &[Tree], columns: usize) -> Array1<f64> {
+    let mut gains = Array1::<f64>::zeros(columns);
+    trees.iter().flat_map(Tree::splits).for_each(|s| gains[s.column as usize] += s.gain);
+    let total = gains.sum();
+    if total > 0.0 { gains / total } else { gains }
+}

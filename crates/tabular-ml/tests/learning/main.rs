@@ -1,0 +1,11 @@
+//! Tests of the supervised half of the crate.
+
+mod audit;
+mod boost;
+mod conformance;
+mod data;
+mod evaluate;
+mod evolve;
+mod pipeline;
+mod prepare;
+mod rivals;
