@@ -28,9 +28,7 @@ def flagged_pairs(folder: Path) -> set[tuple[str, str]]:
     trades["net"] = trades.quantity.where(trades.side == "buy", -trades.quantity)
     p_values = {}
     for company, own in trades.groupby("company"):
-        days = closes.index.get_indexer(
-            sorted(set(news.date[news.company == company]))
-        )
+        days = closes.index.get_indexer(sorted(set(news.date[news.company == company])))
         change = abnormal[company].fillna(0).to_numpy()
         sigma = 1.4826 * abnormal[company].abs().rolling(61, 10, center=True).median()
         reaction = (change + np.append(change[1:], 0)) / sigma.to_numpy() / np.sqrt(2)

@@ -48,7 +48,6 @@
 //! Financial Markets". The repository's `docs/evidence.md` explains the test.
 //! This crate reads no files; `insider-io` does.
 
-
 mod bets;
 mod error;
 mod evidence;

@@ -237,8 +237,9 @@ fn voiding_guard(wagers: &[Wager], ordinary: Moments, style: &Style) -> Option<G
     };
     let won = along(|w| w.news.score);
     // An edge under a fifth of the winnings, even at its upper bound, explains nothing.
-    let explains =
-        |edge: Moments| 5.0 * (edge.sum + 2.0 * edge.squares.sqrt()) / edge.count > won.mean().min(2.5);
+    let explains = |edge: Moments| {
+        5.0 * (edge.sum + 2.0 * edge.squares.sqrt()) / edge.count > won.mean().min(2.5)
+    };
     if (ordinary.z() > HABIT && explains(ordinary))
         || (style.ordinary.z() > HABIT_OVERALL && explains(style.ordinary))
     {

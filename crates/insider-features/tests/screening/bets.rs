@@ -82,16 +82,22 @@ fn a_last_day_trade_needs_a_time_or_a_price_that_shows_it_came_before_the_news()
     for (premium, time, left_out) in cases {
         let mut fixture = Fixture::new(1);
         let mut trade = fixture.order("A", NEWS - 1, 1.0);
-        (trade.price, trade.time) = (premium.map(|premium| premium * fixture.closes[NEWS - 1]), time);
+        (trade.price, trade.time) =
+            (premium.map(|premium| premium * fixture.closes[NEWS - 1]), time);
         fixture.add(trade);
-        assert_eq!(evidence(&fixture.finish()).bets[0].left_out, left_out, "{premium:?} at {time:?}");
+        assert_eq!(
+            evidence(&fixture.finish()).bets[0].left_out,
+            left_out,
+            "{premium:?} at {time:?}"
+        );
     }
 }
 
 #[test]
 fn options_count_in_their_direction_and_plans_not_at_all() {
     let mut fixture = Fixture::new(1);
-    let trades = [("A", Instrument::Put, 1.0), ("B", Instrument::Put, -1.0), ("C", Instrument::Call, 1.0)];
+    let trades =
+        [("A", Instrument::Put, 1.0), ("B", Instrument::Put, -1.0), ("C", Instrument::Call, 1.0)];
     for (investor, instrument, view) in trades {
         let mut trade = fixture.order(investor, NEWS - 2, view).filled(3.0, 0.45);
         trade.instrument = instrument;
@@ -110,7 +116,9 @@ fn options_count_in_their_direction_and_plans_not_at_all() {
 fn review_ranks_by_gain_and_adds_the_unusually_large() {
     let mut fixture = Fixture::new(1);
     let view = fixture.news[0].1;
-    let sized = |f: &Fixture, investor, day: usize, view, shares| f.order(investor, day, view).filled(shares, f.closes[day]);
+    let sized = |f: &Fixture, investor, day: usize, view, shares| {
+        f.order(investor, day, view).filled(shares, f.closes[day])
+    };
     fixture.add(sized(&fixture, "large", NEWS - 2, view, 9000.0));
     fixture.add(sized(&fixture, "middling", NEWS - 2, view, 5000.0));
     fixture.add(sized(&fixture, "wrong", NEWS - 2, -view, 99000.0));
@@ -120,7 +128,10 @@ fn review_ranks_by_gain_and_adds_the_unusually_large() {
     }
     let market = fixture.finish();
     let review = evidence(&market).review(1);
-    let listed: Vec<_> = review.iter().map(|i| (market.investor_name(i.bet.investor), i.gain_rank, i.size_rank)).collect();
+    let listed: Vec<_> = review
+        .iter()
+        .map(|i| (market.investor_name(i.bet.investor), i.gain_rank, i.size_rank))
+        .collect();
     assert_eq!(listed, [("large", Some(1), None), ("unusual", Some(3), Some(1))]);
     assert!((45.0..55.0).contains(&review[1].bet.size_ratio.unwrap()));
 }

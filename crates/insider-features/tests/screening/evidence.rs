@@ -31,7 +31,10 @@ fn a_perfect_record_has_the_chance_of_drawing_such_news_every_time() {
         EvidenceParams::default().guards(false).test(&study).unwrap().pairs[0].verdict
     };
     assert_close(test(vec![4]).p_value.unwrap() / want, 1.0);
-    assert_eq!((test(vec![4]).bets, test(vec![4]).wins, test(vec![4]).status), (14, 14, Status::Flagged));
+    assert_eq!(
+        (test(vec![4]).bets, test(vec![4]).wins, test(vec![4]).status),
+        (14, 14, Status::Flagged)
+    );
     // The one-day window holds no bet, yet trying it is paid for.
     assert_close(test(vec![10, 1, 4]).p_value.unwrap() / want, 3.0);
 }
@@ -49,7 +52,14 @@ fn too_few_bets_leave_a_pair_untested_and_split_orders_do_not_help() {
     assert_eq!((splitter.status, splitter.bets, splitter.p_value), (Status::TooFewBets, 6, None));
     assert_eq!(verdict(&market, &found, "bystander").status, Status::NoBets);
     let coverage = found.coverage;
-    assert_eq!((coverage.investors_tested, coverage.investors_without_bets, coverage.investors_within_reach), (0, 1, 1));
+    assert_eq!(
+        (
+            coverage.investors_tested,
+            coverage.investors_without_bets,
+            coverage.investors_within_reach
+        ),
+        (0, 1, 1)
+    );
 }
 
 #[test]
@@ -60,7 +70,10 @@ fn always_buying_before_mostly_good_news_is_no_evidence() {
     }
     fixture.before_each(|f, day, _| f.order("A", day - 2, 1.0));
     let buyer = evidence(&fixture.finish()).pairs[0].verdict;
-    assert!(buyer.wins >= 36 && !buyer.flagged() && buyer.p_value.is_none_or(|p| p > 0.2), "{buyer:?}");
+    assert!(
+        buyer.wins >= 36 && !buyer.flagged() && buyer.p_value.is_none_or(|p| p > 0.2),
+        "{buyer:?}"
+    );
 }
 
 #[test]
@@ -69,7 +82,8 @@ fn p_values_of_coin_tossers_are_not_too_small() {
     let mut rng = tipoff_core::stream(3, 1);
     for investor in (0..3000).map(|i| i.to_string()) {
         for _ in 0..100 {
-            let order = fixture.order(&investor, rng.random_range(0..630), rng.random_range(-1.0..1.0));
+            let order =
+                fixture.order(&investor, rng.random_range(0..630), rng.random_range(-1.0..1.0));
             fixture.add(order.filled(rng.random_range(1.0..1000.0), order.price.unwrap()));
         }
     }
@@ -79,7 +93,10 @@ fn p_values_of_coin_tossers_are_not_too_small() {
     for level in [0.01, 0.05, 0.3] {
         let expected = level * p_values.len() as f64;
         let below = p_values.iter().filter(|&&p| p <= level).count() as f64;
-        assert!(below < expected + 3.0 * expected.sqrt() && below > expected / 10.0, "{below} at {level}");
+        assert!(
+            below < expected + 3.0 * expected.sqrt() && below > expected / 10.0,
+            "{below} at {level}"
+        );
     }
 }
 
@@ -87,10 +104,18 @@ fn p_values_of_coin_tossers_are_not_too_small() {
 fn a_withheld_flag_names_its_guard() {
     let mut fixture = Fixture::new(4);
     fixture.before_each(|f, day, size| f.order("tippee", day - 3, size));
-    fixture.before_each(|f, day, size| f.order("after hours", day - 1, size).filled(9.0, f.closes[day]));
-    fixture.before_each(|f, day, size| f.order("copied close", day - 1, size).filled(9.0, f.closes[day - 1]));
+    fixture.before_each(|f, day, size| {
+        f.order("after hours", day - 1, size).filled(9.0, f.closes[day])
+    });
+    fixture.before_each(|f, day, size| {
+        f.order("copied close", day - 1, size).filled(9.0, f.closes[day - 1])
+    });
     for day in (1..630).step_by(2) {
-        fixture.add(fixture.order("always right", day, fixture.closes[day + 3] - fixture.closes[day]));
+        fixture.add(fixture.order(
+            "always right",
+            day,
+            fixture.closes[day + 3] - fixture.closes[day],
+        ));
     }
     let market = fixture.finish();
     let found = evidence(&market);
@@ -117,7 +142,12 @@ fn unusually_large_bets_weigh_more() {
         }
         evidence(&fixture.finish()).pairs[0].verdict.p_value.unwrap()
     };
-    assert!(p_value(true) < 0.01 && p_value(false) > 0.3, "{} and {}", p_value(true), p_value(false));
+    assert!(
+        p_value(true) < 0.01 && p_value(false) > 0.3,
+        "{} and {}",
+        p_value(true),
+        p_value(false)
+    );
 }
 
 #[test]
@@ -139,8 +169,14 @@ fn bad_settings_are_named_and_work_can_be_cancelled() {
     assert!(matches!(error, Error::Param { name: "windows", .. }));
     let study = StudyParams::default().prepare(&market).unwrap();
     let params = EvidenceParams::default();
-    assert!(matches!(params.clone().max_q(f64::NAN).test(&study), Err(Error::Param { name: "max_q", .. })));
-    assert!(matches!(params.test_with(&study, |_| ControlFlow::Break(())), Err(Error::Cancelled(_))));
+    assert!(matches!(
+        params.clone().max_q(f64::NAN).test(&study),
+        Err(Error::Param { name: "max_q", .. })
+    ));
+    assert!(matches!(
+        params.test_with(&study, |_| ControlFlow::Break(())),
+        Err(Error::Cancelled(_))
+    ));
 
     let part = params.bets(&study.company(study.traded_companies()[0]).unwrap());
     let repeated = params.merge_with(&study, vec![part.clone(), part], tipoff_core::unwatched);

@@ -44,7 +44,8 @@ impl Fixture {
 
     /// 100 shares at a price just off the close.
     pub fn order<'a>(&self, investor: &'a str, day: usize, view: f64) -> Trade<'a> {
-        Trade::new(investor, COMPANY, self.days[day], side(view)).filled(100.0, self.closes[day] * 1.001)
+        Trade::new(investor, COMPANY, self.days[day], side(view))
+            .filled(100.0, self.closes[day] * 1.001)
     }
 
     pub fn add(&mut self, trade: Trade) {

@@ -93,7 +93,10 @@ fn without_announcements_the_events_are_jumps() {
     let market = fixture.market.finish().unwrap();
     let found = evidence(&market);
     let is_news = |date| fixture.news.iter().any(|news| fixture.days[news.0] == date);
-    assert!(found.events.len() > 30 && found.events.iter().all(|event| event.jump && is_news(event.date)));
+    assert!(
+        found.events.len() > 30
+            && found.events.iter().all(|event| event.jump && is_news(event.date))
+    );
     assert!(found.pairs[0].verdict.flagged(), "{:?}", found.pairs[0]);
 
     let announced = StudyParams::default().events(EventSource::Announcements);
@@ -103,7 +106,10 @@ fn without_announcements_the_events_are_jumps() {
 #[test]
 fn kinds_choose_announcements_and_an_unknown_one_is_named() {
     let mut fixture = Fixture::new(6);
-    fixture.market.announcement(Announcement::new(COMPANY, fixture.days[100]).of_kind("Merger")).unwrap();
+    fixture
+        .market
+        .announcement(Announcement::new(COMPANY, fixture.days[100]).of_kind("Merger"))
+        .unwrap();
     fixture.add(fixture.order("A", 98, 1.0));
     let market = fixture.finish();
     let of_kind = |kind: &str| StudyParams::default().kinds(vec![kind.into()]);

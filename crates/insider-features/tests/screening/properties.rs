@@ -14,19 +14,27 @@ type Record = (u8, u8, u8, u16, f64, u8);
 
 fn records() -> impl Strategy<Value = Vec<Record>> {
     let day = prop_oneof![30 => 0..90_u16, 1 => 0..4000_u16];
-    let number = prop_oneof![30 => 90.0..110.0, 1 => Just(1e-12), 1 => Just(1e18), 1 => Just(f64::NAN)];
+    let number =
+        prop_oneof![30 => 90.0..110.0, 1 => Just(1e-12), 1 => Just(1e18), 1 => Just(f64::NAN)];
     prop::collection::vec((0..20_u8, 0..3_u8, 0..2_u8, day, number, any::<u8>()), 0..400)
 }
 
 fn build<'a>(records: impl Iterator<Item = &'a Record>, first: Date, prices: bool) -> Market {
-    let times = [TimeOfDay::BeforeOpen, TimeOfDay::DuringMarket, TimeOfDay::AfterClose, TimeOfDay::At(Time::MAX)];
+    let times = [
+        TimeOfDay::BeforeOpen,
+        TimeOfDay::DuringMarket,
+        TimeOfDay::AfterClose,
+        TimeOfDay::At(Time::MAX),
+    ];
     let mut market = Market::builder();
     for &(table, investor, company, day, number, choice) in records {
         let (investor, name) = (investor.to_string(), company.to_string());
-        let date = std::iter::successors(Some(first), |day| day.tomorrow().ok()).nth(day.into()).unwrap();
+        let date =
+            std::iter::successors(Some(first), |day| day.tomorrow().ok()).nth(day.into()).unwrap();
         let time = times.get(usize::from(choice % 8)).copied();
         // One value a company and day, as differing ones are refused.
-        let close = 100.0 + f64::from(day % 7 + day % 11) - f64::from(company) * f64::from(day % 60);
+        let close =
+            100.0 + f64::from(day % 7 + day % 11) - f64::from(company) * f64::from(day % 60);
         // Refused records must leave no trace either.
         let _ = match table {
             0..8 if prices => market.price(Price::new(&name, date, close)),
@@ -41,7 +49,8 @@ fn build<'a>(records: impl Iterator<Item = &'a Record>, first: Date, prices: boo
                 (trade.time, trade.planned) = (time, choice % 31 == 0);
                 trade.quantity = (choice % 5 > 0).then_some(number);
                 trade.price = (choice % 7 > 0).then_some(number);
-                trade.instrument = if choice % 13 == 0 { Instrument::Put } else { Instrument::Stock };
+                trade.instrument =
+                    if choice % 13 == 0 { Instrument::Put } else { Instrument::Stock };
                 market.trade(trade)
             }
         };

@@ -9,11 +9,14 @@ use crate::fixture::{COMPANY, Fixture, assert_close, returns};
 #[test]
 fn distance_counts_steps_between_people_who_share_a_company() {
     let mut market = Market::builder();
-    for (investor, company) in [("a", "X"), ("b", "X"), ("b", "Y"), ("c", "Y"), ("c", "Z"), ("d", "Z"), ("e", "W")] {
+    for (investor, company) in
+        [("a", "X"), ("b", "X"), ("b", "Y"), ("c", "Y"), ("c", "Z"), ("d", "Z"), ("e", "W")]
+    {
         market.insider(investor, company).unwrap();
     }
     let market = market.finish().unwrap();
-    let (network, everybody) = (InsiderNetwork::new(&market), market.investors().collect::<Vec<_>>());
+    let (network, everybody) =
+        (InsiderNetwork::new(&market), market.investors().collect::<Vec<_>>());
     let distances = network.distances(market.company("X").unwrap(), &everybody);
     assert_eq!(distances, [Some(0), Some(0), Some(1), Some(2), None]);
     assert_eq!(everybody.iter().map(|&id| network.degree(id)).collect::<Vec<_>>(), [1, 2, 2, 1, 0]);
@@ -22,8 +25,14 @@ fn distance_counts_steps_between_people_who_share_a_company() {
 /// A trades twice before news and once otherwise; B trades on two ordinary days.
 fn two_traders() -> Market {
     let mut fixture = Fixture::new(1);
-    for (investor, day, shares) in [("A", 28, 1.0), ("A", 28, 2.0), ("A", 35, 1.0), ("B", 5, 1.0), ("B", 400, 1.0)] {
-        fixture.add(fixture.order(investor, day, 1.0).filled(shares * 1e4 / fixture.closes[day], fixture.closes[day]));
+    for (investor, day, shares) in
+        [("A", 28, 1.0), ("A", 28, 2.0), ("A", 35, 1.0), ("B", 5, 1.0), ("B", 400, 1.0)]
+    {
+        fixture.add(
+            fixture
+                .order(investor, day, 1.0)
+                .filled(shares * 1e4 / fixture.closes[day], fixture.closes[day]),
+        );
     }
     fixture.finish()
 }
@@ -34,9 +43,15 @@ fn the_description_counts_days_trades_and_quartiles() {
     let study = StudyParams::default().prepare(&market).unwrap();
     let company = study.company(market.company(COMPANY).unwrap()).unwrap();
     let table = Description::new(&study, &[company.activity(&company.returns())]);
-    assert_eq!((table.trading_days, table.investors, table.trades, table.pre_trades), (396, 2, 5, 2));
+    assert_eq!(
+        (table.trading_days, table.investors, table.trades, table.pre_trades),
+        (396, 2, 5, 2)
+    );
     let spread = |measure| table.spreads.iter().find(|spread| spread.measure == measure).unwrap();
-    assert_eq!((spread("days with trades, a pair").median, spread("days with trades, a pair").std_dev), (2.0, Some(0.0)));
+    assert_eq!(
+        (spread("days with trades, a pair").median, spread("days with trades, a pair").std_dev),
+        (2.0, Some(0.0))
+    );
     assert_close(spread("share of trades before news, a company").mean, 0.4);
     // Days 5 to 400 are 79 weeks apart.
     assert_close(spread("trades, a company a year").max, 5.0 * 365.25 / 554.0);
@@ -45,11 +60,15 @@ fn the_description_counts_days_trades_and_quartiles() {
 #[test]
 fn the_comparison_splits_volume_and_profit_and_drops_illiquid_companies() {
     let pairs = returns(&two_traders());
-    let compared = [(0, true, Some(5)), (1, false, None)]
-        .map(|(i, selected, insider_distance)| ComparedPair { summary: &pairs[i].summary, selected, insider_distance });
+    let compared = [(0, true, Some(5)), (1, false, None)].map(|(i, selected, insider_distance)| {
+        ComparedPair { summary: &pairs[i].summary, selected, insider_distance }
+    });
     let table = Comparison::new(&compared, 5);
     assert_eq!((table.companies, table.selected.investors, table.others.investors), (1, 1, 1));
-    assert_eq!((table.selected.connected, table.selected.connected_within_4), (Some(1.0), Some(0.0)));
+    assert_eq!(
+        (table.selected.connected, table.selected.connected_within_4),
+        (Some(1.0), Some(0.0))
+    );
     assert_close(table.selected.volume_before.unwrap(), 0.75);
     let closes = Fixture::new(1).closes;
     let difference = 3e4 * (closes[33] / closes[28]).ln() - 1e4 * (closes[40] / closes[35]).ln();
@@ -71,17 +90,30 @@ fn breakdowns_give_shares_both_ways_and_group_numbers() {
     let marked: Vec<_> = market.investors().map(|id| (id, id.index() % 8 < 2)).collect();
     let regions = Breakdown::by_attribute(&market, "region", &marked);
     let north = &regions.rows[0];
-    assert_eq!((regions.unknown, north.selected, north.others, north.share_selected), (1, 2, 2, 0.5));
-    assert_eq!((north.share_of_selected, north.share_of_others), (Some(2.0 / 6.0), Some(2.0 / 13.0)));
+    assert_eq!(
+        (regions.unknown, north.selected, north.others, north.share_selected),
+        (1, 2, 2, 0.5)
+    );
+    assert_eq!(
+        (north.share_of_selected, north.share_of_others),
+        (Some(2.0 / 6.0), Some(2.0 / 13.0))
+    );
 
     let ages = Breakdown::by_attribute(&market, "age", &marked);
-    let groups: Vec<_> = ages.rows.iter().map(|row| (row.group.as_str(), row.selected + row.others)).collect();
-    assert_eq!((groups.len(), groups[0], groups[1], groups[4]), (5, ("under 24", 4), ("24 to under 28", 4), ("36 or more", 4)));
+    let groups: Vec<_> =
+        ages.rows.iter().map(|row| (row.group.as_str(), row.selected + row.others)).collect();
+    assert_eq!(
+        (groups.len(), groups[0], groups[1], groups[4]),
+        (5, ("under 24", 4), ("24 to under 28", 4), ("36 or more", 4))
+    );
 
     let traders = two_traders();
     let marked: Vec<_> = traders.investors().map(|id| (id, true)).collect();
     let years = Breakdown::by_experience(&traders, &marked).rows;
-    assert_eq!(years.iter().map(|row| row.group.as_str()).collect::<Vec<_>>(), ["under 1", "1 to under 2"]);
+    assert_eq!(
+        years.iter().map(|row| row.group.as_str()).collect::<Vec<_>>(),
+        ["under 1", "1 to under 2"]
+    );
 }
 
 #[test]

@@ -4,16 +4,33 @@
 
 use insider_features::Side::{Buy, Sell};
 use insider_features::{
-    Announcement, Market, MarketBuilder, Period, Price, Side, StudyParams, Trade, date, return_matrix,
+    Announcement, Market, MarketBuilder, Period, Price, Side, StudyParams, Trade, date,
+    return_matrix,
 };
 
 use crate::fixture::{COMPANY, assert_close, returns};
 
 /// Day of the month and close as traded.
 const CLOSES: [(i8, f64); 19] = [
-    (1, 100.0), (2, 101.0), (3, 102.0), (5, 103.0), (8, 104.0), (9, 110.0), (10, 111.0),
-    (11, 112.0), (12, 108.0), (15, 107.0), (16, 106.0), (17, 52.5), (18, 52.0), (19, 51.0),
-    (22, 53.0), (23, 54.0), (24, 55.0), (25, 56.0), (26, 57.0),
+    (1, 100.0),
+    (2, 101.0),
+    (3, 102.0),
+    (5, 103.0),
+    (8, 104.0),
+    (9, 110.0),
+    (10, 111.0),
+    (11, 112.0),
+    (12, 108.0),
+    (15, 107.0),
+    (16, 106.0),
+    (17, 52.5),
+    (18, 52.0),
+    (19, 51.0),
+    (22, 53.0),
+    (23, 54.0),
+    (24, 55.0),
+    (25, 56.0),
+    (26, 57.0),
 ];
 
 /// Day, side, shares and price.
@@ -31,11 +48,16 @@ const TRADES: [(i8, Side, f64, f64); 9] = [
 
 fn market(price: impl Fn(Price<'static>) -> Option<Price<'static>>, split: bool) -> MarketBuilder {
     let mut market = Market::builder();
-    for price in CLOSES.iter().filter_map(|&(day, close)| price(Price::new(COMPANY, date(2024, 7, day), close))) {
+    for price in CLOSES
+        .iter()
+        .filter_map(|&(day, close)| price(Price::new(COMPANY, date(2024, 7, day), close)))
+    {
         market.price(price).unwrap();
     }
     for (day, side, shares, price) in TRADES {
-        market.trade(Trade::new("A", COMPANY, date(2024, 7, day), side).filled(shares, price)).unwrap();
+        market
+            .trade(Trade::new("A", COMPANY, date(2024, 7, day), side).filled(shares, price))
+            .unwrap();
     }
     for day in [9, 12] {
         market.announcement(Announcement::new(COMPANY, date(2024, 7, day))).unwrap();
@@ -73,11 +95,16 @@ fn returns_and_lenses_are_the_same_however_the_split_is_given() {
         -ln(104.0, 112.5),
     ];
     let ordinary = [ln(104.0, 100.5), -ln(108.0, 106.5)];
-    let daily = [ordinary[0], before[0], before[1], ln(106.0, 109.0), before[2], before[3], ordinary[1]];
+    let daily =
+        [ordinary[0], before[0], before[1], ln(106.0, 109.0), before[2], before[3], ordinary[1]];
 
     for market in [market(Some, true), market(adjusted, false), market(adjusted, true)] {
         let pair = &returns(&market.finish().unwrap())[0];
-        assert_eq!(pair.daily.len(), daily.len(), "the trade of the 25th has no price a week later");
+        assert_eq!(
+            pair.daily.len(),
+            daily.len(),
+            "the trade of the 25th has no price a week later"
+        );
         let row = return_matrix(&[&pair.daily]);
         row.iter().zip(daily).for_each(|(&got, want)| assert_close(got, want));
         assert_close(pair.daily[5].profit.unwrap(), 2250.0 * before[3]);

@@ -1,0 +1,188 @@
+//! `simulate`, `screen` and `demo`, run as a user would.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::PathBuf;
+use std::process::Command;
+
+use rand::seq::SliceRandom;
+use tempfile::TempDir;
+
+type Row = BTreeMap<String, String>;
+
+struct Sandbox(TempDir);
+
+impl Sandbox {
+    /// A folder with a small simulated market in `market`.
+    fn new(options: &str) -> Self {
+        let sandbox = Self(TempDir::new().unwrap());
+        sandbox.ok(&format!("simulate --out market --investors 120 --days 700 {options}"));
+        sandbox
+    }
+
+    fn run(&self, line: &str, status: i32) -> String {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_tipoff"));
+        let output = command.args(line.split_whitespace()).current_dir(&self.0).output().unwrap();
+        let text = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+        assert_eq!(output.status.code(), Some(status), "{text}");
+        text.split_whitespace().collect::<Vec<_>>().join(" ")
+    }
+
+    fn ok(&self, line: &str) -> String {
+        self.run(line, 0)
+    }
+
+    fn refused(&self, line: &str) -> String {
+        self.run(line, 2)
+    }
+
+    fn path(&self, file: &str) -> PathBuf {
+        self.0.path().join(file)
+    }
+
+    fn text(&self, file: &str) -> String {
+        fs::read_to_string(self.path(file)).unwrap()
+    }
+
+    fn edit(&self, file: &str, change: impl FnOnce(String) -> String) {
+        fs::write(self.path(file), change(self.text(file))).unwrap();
+    }
+
+    fn rows(&self, file: &str) -> Vec<Row> {
+        csv::Reader::from_path(self.path(file)).unwrap().deserialize().map(Result::unwrap).collect()
+    }
+}
+
+#[test]
+fn results_are_the_same_bytes_for_any_threads_and_row_order() {
+    let sandbox = Sandbox::new("--companies 22");
+    sandbox.ok("screen market --out first --threads 1");
+    for table in ["trades", "prices", "announcements", "insiders"] {
+        sandbox.edit(&format!("market/{table}.csv"), |text| {
+            let mut lines: Vec<&str> = text.lines().collect();
+            lines[1..].shuffle(&mut tipoff_core::stream(1, 0));
+            lines.join("\n")
+        });
+    }
+    sandbox.ok("screen market --out second --threads 5");
+    for file in
+        ["pairs.csv", "investors.csv", "bets.csv", "review.csv", "summary.json", "report.html"]
+    {
+        assert!(
+            sandbox.text(&format!("first/{file}")) == sandbox.text(&format!("second/{file}")),
+            "{file}"
+        );
+    }
+    let header =
+        "investor,company,trades,pre_trades,f1,f2,mapper_candidate,p_value,q_value,flagged,";
+    assert!(sandbox.text("first/pairs.csv").starts_with(header));
+    assert!(sandbox.text("first/investors.csv").starts_with("investor,p_value,q_value,flagged,"));
+}
+
+#[test]
+fn every_row_is_used_or_listed_and_ids_stay_text() {
+    let sandbox = Sandbox::new("--companies 3");
+    let rows = sandbox.rows("market/trades.csv").len();
+    sandbox.edit("market/trades.csv", |text| {
+        let text = text.replace("I0000", "<b>").replace("I0001", "=1+");
+        text + "007,C0000,2015-03-02,buy,5,0\n007,C0000,soon,buy,5,10\n007,C0000,2015-03-02,buy,5,10\n"
+    });
+    let said = sandbox.ok("screen market --out out");
+    assert!(
+        said.starts_with("Coverage")
+            && said.contains("2 skipped")
+            && said.contains("a lead, not proof")
+    );
+
+    let skipped = sandbox.rows("out/skipped.csv");
+    assert_eq!(
+        skipped.iter().map(|row| row["line"].parse().unwrap()).collect::<Vec<usize>>(),
+        [rows + 2, rows + 3]
+    );
+    let pairs = sandbox.rows("out/pairs.csv");
+    assert_eq!(
+        pairs.iter().map(|row| row["trades"].parse::<usize>().unwrap()).sum::<usize>(),
+        rows + 1
+    );
+    let summary: serde_json::Value =
+        serde_json::from_str(&sandbox.text("out/summary.json")).unwrap();
+    assert_eq!(
+        (&summary["trades_read"], &summary["trades_used"]),
+        (&(rows + 3).into(), &(rows + 1).into())
+    );
+
+    assert!(pairs.iter().any(|row| row["investor"] == "007"));
+    assert!(pairs.iter().any(|row| row["investor"].starts_with("'=1+")));
+    let page = sandbox.text("out/report.html");
+    assert!(page.contains("&lt;b&gt;") && !page.contains("<b>"));
+}
+
+#[test]
+fn thin_folders_give_a_result_or_say_what_is_needed() {
+    let sandbox = Sandbox::new("--companies 1");
+    assert!(sandbox.ok("screen market --out out").contains("Returns are raw"));
+    let truth = sandbox.rows("market/truth.csv");
+    let flagged: Vec<Row> =
+        sandbox.rows("out/pairs.csv").into_iter().filter(|row| row["flagged"] == "true").collect();
+    assert!(
+        flagged.iter().all(|row| truth.iter().any(|guilty| guilty["investor"] == row["investor"]))
+    );
+
+    fs::rename(sandbox.path("market/announcements.csv"), sandbox.path("news.csv")).unwrap();
+    assert!(sandbox.ok("screen market --out out").contains("Events are price jumps"));
+    assert!(sandbox.rows("out/bets.csv").iter().all(|bet| bet["kind"] == "price jump"));
+
+    fs::remove_file(sandbox.path("market/prices.csv")).unwrap();
+    assert!(sandbox.refused("screen market --out out").contains("add an announcements table"));
+    assert!(
+        sandbox
+            .ok("screen market --out out --announcements news.csv")
+            .contains("median trade price")
+    );
+
+    let said = sandbox
+        .ok("screen market --out out --announcements news.csv --column price= --column quantity=");
+    assert!(said.contains("nobody could be tested") && said.contains("Prices (a table"), "{said}");
+}
+
+#[test]
+fn a_failed_run_leaves_results_and_inputs_as_they_were() {
+    let sandbox = Sandbox::new("--companies 2");
+    sandbox.ok("screen market --out out --window 4,10");
+    let before = sandbox.text("out/pairs.csv");
+    assert!(sandbox.refused("screen market --out out --window 0").contains("window"));
+    assert!(sandbox.refused("screen market --out out --kind merger").contains("`merger`"));
+    assert!(sandbox.refused("screen nowhere --out out").contains("nowhere"));
+    assert_eq!(sandbox.text("out/pairs.csv"), before);
+    assert_eq!(fs::read_dir(sandbox.path("out")).unwrap().count(), 7);
+
+    assert!(sandbox.refused("screen market --out market/../market").contains("holds the input"));
+    fs::remove_file(sandbox.path("market/truth.csv")).unwrap();
+    assert!(sandbox.refused("simulate --out market").contains("not from a simulation"));
+}
+
+#[test]
+fn a_leak_free_market_has_an_empty_truth_and_no_flag() {
+    let sandbox = Sandbox::new("--companies 8 --no-leak --case after-hours");
+    assert_eq!(sandbox.text("market/truth.csv").trim(), "investor,company");
+    let said = sandbox.ok("screen market --out out");
+    assert!(
+        said.contains("Nobody is flagged") && said.contains("withheld (after_hours_price)"),
+        "{said}"
+    );
+}
+
+#[test]
+fn the_demo_compares_its_flags_with_the_truth() {
+    let sandbox = Sandbox(TempDir::new().unwrap());
+    assert!(sandbox.ok("demo").contains("Against the truth"));
+    let flagged =
+        sandbox.rows("tipoff-demo/pairs.csv").into_iter().filter(|row| row["flagged"] == "true");
+    let truth = sandbox.rows("tipoff-demo/market/truth.csv");
+    let guilty = |row: &Row| {
+        truth.iter().any(|t| t["investor"] == row["investor"] && t["company"] == row["company"])
+    };
+    let found = flagged.filter(guilty).count();
+    assert!(found > 30);
+    assert_eq!(sandbox.rows("tipoff-demo/accuracy.csv")[0]["found"], found.to_string());
+}
