@@ -35,6 +35,7 @@
 //!
 //! - [`read_market`] turns a folder of tables into a [`Market`](insider_features::Market)
 //!   and an [`Account`] of how it was read. [`read_investor_list`] reads a list of ids.
+//! - [`cases`] reads a table of cases, with any columns, for a model.
 //! - [`table`] streams any CSV, TSV, xlsx or Parquet file, within the [`limits`].
 //! - [`write_csv`] writes a [`Table`](tipoff_core::Table), [`write_market`] a market, and
 //!   [`OutputFolder`] publishes several files together.
@@ -45,6 +46,7 @@
 //!
 //! - `parquet` (default): reads Parquet files. It needs a C compiler, for zstd.
 
+pub mod cases;
 mod error;
 pub mod limits;
 mod market;

@@ -1,10 +1,13 @@
 //! The `tipoff` command. Each subcommand is a thin call of a library pipeline.
 
+mod cases;
 mod demo;
 mod input;
+mod predict;
 mod screen;
 mod simulate;
 mod terminal;
+mod train;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -38,6 +41,10 @@ enum Command {
     Screen(Box<screen::Screen>),
     /// Write a simulated market that `screen` reads, and who in it is guilty
     Simulate(simulate::Simulate),
+    /// Learn from a table of past cases, and score the model on rows it has not seen
+    Train(Box<train::Train>),
+    /// Give each row of a table a trained model's probability
+    Predict(predict::Predict),
 }
 
 fn run(Arguments { command, seed, threads }: Arguments) -> Result {
@@ -46,6 +53,8 @@ fn run(Arguments { command, seed, threads }: Arguments) -> Result {
     match command {
         Command::Demo(demo) => demo.run(seed, &terminal),
         Command::Screen(screen) => screen.run(seed, &terminal),
+        Command::Train(train) => train.run(seed, &terminal),
+        Command::Predict(predict) => predict.run(&terminal),
         Command::Simulate(simulate) => simulate.run(seed, &terminal),
     }
 }

@@ -18,7 +18,9 @@
 
 mod page;
 mod screen;
+mod train;
 pub mod words;
 
 pub use page::{Error, Grid, Page, Section};
 pub use screen::ScreenReport;
+pub use train::TrainReport;

@@ -23,6 +23,10 @@ pub enum Error {
     #[cfg(feature = "mapper")]
     #[error(transparent)]
     Mapper(#[from] tda_mapper::Error),
+    /// From `tabular-ml`.
+    #[cfg(feature = "ml")]
+    #[error(transparent)]
+    Ml(tabular_ml::Error),
     /// From `insider-io`.
     #[cfg(feature = "io")]
     #[error(transparent)]
@@ -35,6 +39,16 @@ impl From<insider_features::Error> for Error {
         match error {
             insider_features::Error::Cancelled(cancelled) => Self::Cancelled(cancelled),
             error => Self::Market(error),
+        }
+    }
+}
+
+#[cfg(feature = "ml")]
+impl From<tabular_ml::Error> for Error {
+    fn from(error: tabular_ml::Error) -> Self {
+        match error {
+            tabular_ml::Error::Cancelled => tipoff_core::Cancelled.into(),
+            error => Self::Ml(error),
         }
     }
 }

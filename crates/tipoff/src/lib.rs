@@ -25,14 +25,20 @@
 //! | Module | What |
 //! |---|---|
 //! | `screen` | The pipeline behind `tipoff screen` |
+//! | `train`, `predict` | The pipelines behind `tipoff train` and `tipoff predict` |
 //! | `market` | `insider-features`: records, returns, bets and evidence |
 //! | `mapper` | `tda-mapper`: Mapper graphs and Algorithm 1 |
+//! | `ml` | `tabular-ml`: classifiers, tuning and evaluation |
 //! | `sim` | `contagion-sim`: simulations with known truth |
 //! | `io` | `insider-io`: files to records and back |
 
 mod error;
+#[cfg(feature = "predict")]
+pub mod predict;
 #[cfg(feature = "screen")]
 pub mod screen;
+#[cfg(feature = "train")]
+pub mod train;
 
 #[cfg(feature = "sim")]
 pub use contagion_sim as sim;
@@ -42,6 +48,8 @@ pub use insider_features as market;
 #[cfg(feature = "io")]
 pub use insider_io as io;
 pub use ndarray;
+#[cfg(feature = "ml")]
+pub use tabular_ml as ml;
 #[cfg(feature = "mapper")]
 pub use tda_mapper as mapper;
 pub use tipoff_core::{Cancelled, Cell, Progress, Table, TableBuilder, Watch, unwatched};

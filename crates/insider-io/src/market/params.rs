@@ -124,9 +124,9 @@ impl fmt::Display for ColumnChoice {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
 pub struct RowFilter {
-    pub(super) column: String,
-    pub(super) keeps_matches: bool,
-    pub(super) values: Vec<String>,
+    pub(crate) column: String,
+    pub(crate) keeps_matches: bool,
+    pub(crate) values: Vec<String>,
 }
 
 impl FromStr for RowFilter {

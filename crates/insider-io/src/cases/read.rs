@@ -1,0 +1,144 @@
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+use tipoff_core::{Stage, Watch, setters, unwatched};
+
+use super::CaseTable;
+use super::column::{Cells, category, is_gap, truth};
+use super::table::{find_name, same_name};
+use crate::table::{Expected, Numbers, RowKind, TableReader};
+use crate::{DateOrder, DecimalMark, Error, RowFilter, limits};
+
+/// The most cells in a table of cases, after filtering. Each takes about 25 bytes.
+pub const MAX_CELLS: u64 = 200_000_000;
+
+/// Settings for reading a table of cases.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct CaseParams {
+    /// Conditions that a row must all meet. Values are compared as [categories](CaseTable::categories).
+    pub filters: Vec<RowFilter>,
+    /// Names of columns that should be there, which help to find the header and the sheet.
+    pub expected: Vec<String>,
+    /// Settles dates that the file leaves open.
+    pub date_order: Option<DateOrder>,
+    /// Settles numbers that the file leaves open.
+    pub decimal: Option<DecimalMark>,
+}
+
+setters!(CaseParams {
+    filters: Vec<RowFilter>,
+    expected: Vec<String>,
+    date_order: Option<DateOrder>,
+    decimal: Option<DecimalMark>,
+});
+
+impl CaseParams {
+    /// Reads a CSV, TSV, xlsx or Parquet file, in two passes. Repeated headers and totals are left
+    /// out with a note.
+    ///
+    /// # Errors
+    /// [`Error::Format`] for a row that is too long or cut short, or a filter's unknown column;
+    /// [`Error::NoUsableRows`]; [`Error::Ambiguous`] for numbers that need `decimal`;
+    /// [`Error::Limit`] past [`MAX_CELLS`]; and those of [`TableReader`].
+    pub fn read(&self, path: impl AsRef<Path>) -> Result<CaseTable, Error> {
+        self.read_with(path, unwatched)
+    }
+
+    /// [`Self::read`], reporting progress.
+    ///
+    /// # Errors
+    /// As for [`Self::read`], and [`Error::Cancelled`].
+    pub fn read_with(&self, path: impl AsRef<Path>, watch: impl Watch) -> Result<CaseTable, Error> {
+        let stage = Stage::new("reading the table", 200, &watch);
+        let mut table = self.read_text(self.open(path.as_ref())?.watched(&stage, 100))?;
+        self.read_numbers(&mut table, self.open(path.as_ref())?.watched(&stage, 100))?;
+        Ok(table)
+    }
+
+    pub(super) fn open<'a>(&self, path: &Path) -> Result<TableReader<'a>, Error> {
+        let field_of = |header: &str| self.expected.iter().position(|name| same_name(name, header));
+        TableReader::open_expecting(path, &Expected::new("", &field_of))
+    }
+
+    fn read_text(&self, mut reader: TableReader) -> Result<CaseTable, Error> {
+        let path = reader.path().to_owned();
+        let names: Vec<&str> = reader.header().texts().collect();
+        let bind = |filter: &RowFilter| {
+            let values: Vec<String> = filter.values.iter().map(|value| category(value)).collect();
+            Ok((find_name(&path, &names, &filter.column)?, values, filter.keeps_matches))
+        };
+        let filters: Vec<_> = self.filters.iter().map(bind).collect::<Result<_, Error>>()?;
+        let mut columns: Vec<Cells> = names.into_iter().map(Cells::named).collect();
+        let (mut lines, mut others, mut filtered) = (Vec::new(), Vec::new(), 0);
+        while reader.advance()? {
+            let (row, kind) = (reader.row(), reader.row().kind());
+            let passes = |(column, values, keeps): &(usize, Vec<String>, bool)| {
+                values.contains(&category(row.text(*column))) == *keeps
+            };
+            match kind.fault().map(|fault| format!("line {} {fault}", row.line())) {
+                Some(fault) if matches!(kind, RowKind::RepeatedHeader | RowKind::Total) => {
+                    others.push(fault)
+                }
+                Some(fault) => return Err(Error::format(&path, fault)),
+                None if filters.iter().all(passes) => {
+                    lines.push(row.line());
+                    limits::require(
+                        &path,
+                        (lines.len() * columns.len()) as u64,
+                        MAX_CELLS,
+                        "cells",
+                    )?;
+                    columns.iter_mut().enumerate().for_each(|(at, cells)| cells.push(row.text(at)));
+                }
+                None => filtered += 1,
+            }
+        }
+        if lines.is_empty() {
+            let reason =
+                if filtered > 0 { "none passes `--where`" } else { "there is only a header" };
+            return Err(Error::NoUsableRows { path, table: "cases", reason: reason.into() });
+        }
+        let mut notes = reader.notes();
+        let left_out =
+            |first| format!("rows left out that are no cases: {} ({first})", others.len());
+        notes.extend(others.first().map(left_out));
+        notes.extend((filtered > 0).then(|| format!("rows left out by --where: {filtered}")));
+        Ok(CaseTable { path, params: self.clone(), columns, lines, notes })
+    }
+
+    fn read_numbers(&self, table: &mut CaseTable, mut reader: TableReader) -> Result<(), Error> {
+        let mut numeric: Vec<_> = table.columns.iter_mut().enumerate().collect();
+        numeric.retain(|(_, cells)| cells.is_mostly_numeric());
+        let mut numbers =
+            Numbers::new(numeric.iter().map(|(at, _)| *at), self.decimal).percent(true);
+        for (row, &line) in table.lines.iter().enumerate() {
+            move_to(&mut reader, line)?;
+            for (at, cells) in &mut numeric {
+                let text = cells.text(row);
+                let number = match truth(text) {
+                    Some(truth) => Some(truth.into()),
+                    None if is_gap(text) => None,
+                    None => numbers.read(&reader, *at)?,
+                };
+                if number.is_none() && !is_gap(text) {
+                    cells.stray.get_or_insert(row);
+                }
+                cells.numbers.push(number.unwrap_or(f64::NAN));
+            }
+        }
+        table.notes.extend(numbers.finish(&reader)?);
+        Ok(())
+    }
+}
+
+/// Advances a later pass to a line that the first one kept.
+pub(super) fn move_to(reader: &mut TableReader, line: u64) -> Result<(), Error> {
+    while reader.advance()? {
+        if reader.row().line() == line {
+            return Ok(());
+        }
+    }
+    Err(Error::format(reader.path(), "the file changed while it was being read"))
+}

@@ -1,0 +1,184 @@
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use jiff::civil::Date;
+use tipoff_core::Cell;
+
+use super::CaseParams;
+use super::column::{Cells, ColumnKind, category, is_gap, truth};
+use super::read::move_to;
+use crate::Error;
+use crate::error::{excerpt, listed};
+use crate::table::Dates;
+
+/// A column of the [`CaseTable`] that gave it out. Given to another table, it may panic.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct CaseColumn(usize);
+
+/// The rows of one file, in its order.
+#[derive(Debug)]
+pub struct CaseTable {
+    pub(super) path: PathBuf,
+    pub(super) params: CaseParams,
+    pub(super) columns: Vec<Cells>,
+    pub(super) lines: Vec<u64>,
+    pub(super) notes: Vec<String>,
+}
+
+pub(super) fn same_name(a: &str, b: &str) -> bool {
+    let fold = |name: &str| name.trim().to_lowercase().replace(' ', "_");
+    fold(a) == fold(b)
+}
+
+pub(super) fn find_name(path: &Path, names: &[&str], wanted: &str) -> Result<usize, Error> {
+    let those = |test: &dyn Fn(&str) -> bool| {
+        (0..names.len()).filter(|&at| test(names[at])).collect::<Vec<_>>()
+    };
+    let exact = those(&|name| name == wanted);
+    let found = if exact.is_empty() { those(&|name| same_name(name, wanted)) } else { exact };
+    let wanted = excerpt(wanted);
+    match found[..] {
+        [only] => Ok(only),
+        [] => Err(Error::format(
+            path,
+            format!("column `{wanted}` is missing; there are {}", listed(names)),
+        )),
+        _ => Err(Error::format(path, format!("{} columns are called `{wanted}`", found.len()))),
+    }
+}
+
+impl CaseTable {
+    /// Each row's line in the file.
+    pub fn lines(&self) -> &[u64] {
+        &self.lines
+    }
+
+    /// What a user should know of how the file was read.
+    pub fn notes(&self) -> &[String] {
+        &self.notes
+    }
+
+    /// Every column that has a name or a cell.
+    pub fn columns(&self) -> impl Iterator<Item = CaseColumn> + '_ {
+        (0..self.columns.len()).filter(|&at| !self.columns[at].is_blank()).map(CaseColumn)
+    }
+
+    /// The column of this name or, if there is none, of this name in another letter case or with
+    /// spaces for underscores.
+    ///
+    /// # Errors
+    /// [`Error::Format`] names a column that is missing or appears twice.
+    pub fn find(&self, name: &str) -> Result<CaseColumn, Error> {
+        let names: Vec<&str> = self.columns.iter().map(|cells| cells.name.as_str()).collect();
+        find_name(&self.path, &names, name).map(CaseColumn)
+    }
+
+    /// Its header.
+    pub fn name(&self, column: CaseColumn) -> &str {
+        &self.columns[column.0].name
+    }
+
+    /// What most of its cells are.
+    pub fn kind(&self, column: CaseColumn) -> ColumnKind {
+        self.columns[column.0].kind()
+    }
+
+    /// Its cells as categories: in lower case, whole numbers without leading zeros or `.0`, true
+    /// and false as 1 and 0, and gaps empty.
+    pub fn categories(&self, column: CaseColumn) -> impl Iterator<Item = String> + '_ {
+        (0..self.lines.len()).map(move |row| category(self.columns[column.0].text(row)))
+    }
+
+    /// Its cells as numbers. Gaps, spreadsheet errors and infinities are NaN, `5%` is 0.05, and true
+    /// and false are 1 and 0. Dates that are not numbers become days since 1970, for which the
+    /// file is read again.
+    ///
+    /// # Errors
+    /// [`Error::Format`] names the first cell that is none of these. Dates can be
+    /// [`Error::Ambiguous`].
+    pub fn numbers(&self, column: CaseColumn) -> Result<Vec<f64>, Error> {
+        let cells = &self.columns[column.0];
+        match cells.stray {
+            None => Ok(cells.numbers.clone()),
+            Some(_) if cells.kind() == ColumnKind::Dates => self.days(column),
+            Some(row) => Err(self.refuse(column, row, "is not a number")),
+        }
+    }
+
+    fn days(&self, column: CaseColumn) -> Result<Vec<f64>, Error> {
+        let mut reader = self.params.open(&self.path)?;
+        let (mut dates, mut days) = (Dates::new(column.0, self.params.date_order), Vec::new());
+        for (row, &line) in self.lines.iter().enumerate() {
+            move_to(&mut reader, line)?;
+            days.push(match dates.read(&reader)? {
+                Some((date, _)) => {
+                    date.duration_since(Date::constant(1970, 1, 1)).as_hours() as f64 / 24.0
+                }
+                None if is_gap(self.columns[column.0].text(row)) => f64::NAN,
+                None => return Err(self.refuse(column, row, "is not a date")),
+            });
+        }
+        dates.finish(&reader)?;
+        Ok(days)
+    }
+
+    /// Its cells as two classes; `None` for a gap. Without `positive` they must be 1 and 0 (or -1),
+    /// or words for true and false. With it, that value is true and the one other is false.
+    ///
+    /// # Errors
+    /// [`Error::Format`] for a third value, or values whose meaning is not known.
+    pub fn labels(
+        &self,
+        column: CaseColumn,
+        positive: Option<&str>,
+    ) -> Result<Vec<Option<bool>>, Error> {
+        let numbers = &self.columns[column.0].numbers;
+        let spell = |(row, text): (usize, String)| {
+            numbers.get(row).filter(|n| !n.is_nan()).map_or(text, f64::to_string)
+        };
+        let labels: Vec<String> = self.categories(column).enumerate().map(spell).collect();
+        let mut values = BTreeSet::new();
+        for (row, label) in labels.iter().enumerate().filter(|(_, label)| !label.is_empty()) {
+            if !values.contains(label) && values.len() == 2 {
+                let problem =
+                    format!("is a third value after {}, and a label has two", listed(&values));
+                return Err(self.refuse(column, row, &problem));
+            }
+            values.insert(label);
+        }
+        let wanted = positive.map_or("1".into(), category);
+        let is_plain = values.iter().all(|value| ["1", "0", "-1"].contains(&value.as_str()));
+        if !(values.contains(&wanted) || (positive.is_none() && values.len() < 2))
+            || (positive.is_none() && !is_plain)
+        {
+            let (name, values) = (excerpt(self.name(column)), listed(&values));
+            let problem = format!(
+                "the label `{name}` holds {values}; name the suspicious one with `--positive`"
+            );
+            return Err(Error::format(&self.path, problem));
+        }
+        Ok(labels.iter().map(|label| (!label.is_empty()).then_some(*label == wanted)).collect())
+    }
+
+    /// A cell to write back. Text, digits alone and true or false are as they were; any other
+    /// number is written with a decimal point. Past the last row it is empty.
+    pub fn cell(&self, row: usize, column: CaseColumn) -> Cell<'_> {
+        let cells = &self.columns[column.0];
+        let text = if row < self.lines.len() { cells.text(row) } else { "" };
+        let is_verbatim = text.bytes().all(|byte| byte.is_ascii_digit()) || truth(text).is_some();
+        // A code such as 1.10 or 12E4 must not be respelled where it can be written as it is.
+        let is_plain = !text.starts_with(['-', '+'])
+            && text.parse() == Ok(cells.numbers.get(row).copied().unwrap_or(f64::NAN));
+        match cells.numbers.get(row) {
+            Some(&number) if !(number.is_nan() || is_verbatim || is_plain) => number.into(),
+            _ => text.into(),
+        }
+    }
+
+    /// The error that says what is wrong with one cell.
+    fn refuse(&self, column: CaseColumn, row: usize, problem: &str) -> Error {
+        let (line, cells) = (self.lines[row], &self.columns[column.0]);
+        let (text, name) = (excerpt(cells.text(row)), excerpt(&cells.name));
+        Error::format(&self.path, format!("line {line}: `{text}` in column `{name}` {problem}"))
+    }
+}

@@ -1,0 +1,183 @@
+use tabular_ml::evaluate::{EvaluateParams, Evaluation, Metric};
+use tabular_ml::network::NetworkParams;
+use tabular_ml::pipeline::{Choice, Dataset, Method, PipelineParams, Preset};
+use tabular_ml::prepare::{ScreenParams, SmoteParams};
+use tabular_ml::svm::MAX_SVM_ROWS;
+use tipoff_core::{Watch, setters, unwatched};
+
+use super::{Contender, Studies, Training, TrainingCases};
+use crate::Error;
+
+/// The models that the multi-task paper also fits to each task alone.
+const SINGLE_TASK: [Preset; 5] =
+    [Preset::Boost, Preset::Ann, Preset::Logistic, Preset::Svm, Preset::Forest];
+
+/// Settings of a training run.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct TrainParams {
+    /// The models to compare; the one with the highest AUC is kept. Of several, one that cannot
+    /// run on the table is left out with a note. By default boosting alone.
+    pub models: Vec<Preset>,
+    /// With tasks, whether boosting, the pooled network, logistic regression, the SVM and the forest
+    /// are also fitted to each task alone.
+    pub single_task: bool,
+    /// Changes to a single model's settings, by [name and JSON value](Choice::set).
+    pub settings: Vec<(String, String)>,
+    /// Whether the networks have the [paper's settings](NetworkParams::paper).
+    pub paper_network: bool,
+    /// Whether models with fixed settings are tuned by [grid search](Method::grid).
+    pub grid: bool,
+    /// Screening of the features.
+    pub screen: Option<ScreenParams>,
+    /// Oversampling of the rarer class.
+    pub smote: Option<SmoteParams>,
+    /// Folds and metrics.
+    pub evaluate: EvaluateParams,
+    /// Further comparisons.
+    pub studies: Studies,
+    /// It replaces the seed of every part.
+    pub seed: u64,
+}
+
+setters!(TrainParams {
+    models: Vec<Preset>,
+    single_task: bool,
+    settings: Vec<(String, String)>,
+    paper_network: bool,
+    grid: bool,
+    screen: Option<ScreenParams>,
+    smote: Option<SmoteParams>,
+    evaluate: EvaluateParams,
+    studies: Studies,
+    seed: u64,
+});
+
+impl Default for TrainParams {
+    fn default() -> Self {
+        Self {
+            models: vec![Preset::Boost],
+            single_task: false,
+            settings: Vec::new(),
+            paper_network: false,
+            grid: false,
+            screen: None,
+            smote: None,
+            evaluate: EvaluateParams::default(),
+            studies: Studies::default(),
+            seed: 0,
+        }
+    }
+}
+
+impl TrainParams {
+    /// Scores each model out of fold, and fits the best to all rows. It costs a fit for each fold
+    /// of each model, and those of the studies.
+    ///
+    /// # Errors
+    /// [`Error::Param`] without a model, for `settings` with several, or for something that needs
+    /// tasks without them. [`Error::Ml`] for a setting out of range, or too few rows or groups of a
+    /// class to fill two folds.
+    pub fn run(&self, cases: &TrainingCases) -> Result<Training, Error> {
+        self.run_with(cases, unwatched)
+    }
+
+    /// [`Self::run`], reporting each stage.
+    ///
+    /// # Errors
+    /// As [`Self::run`], and [`Error::Cancelled`].
+    pub fn run_with(&self, cases: &TrainingCases, watch: impl Watch) -> Result<Training, Error> {
+        let (data, watch): (_, &dyn Watch) = (&cases.data, &watch);
+        let (entrants, notes) = self.entrants(data)?;
+        self.studies.check(data)?;
+        let mut contenders = Vec::new();
+        for (name, params) in &entrants {
+            let evaluation = self.evaluator().evaluate_with(params, data, watch)?;
+            contenders.push(Contender { name: name.clone(), evaluation });
+        }
+        let auc = |at: &usize| contenders[*at].evaluation.metrics.value(Metric::Auc).unwrap_or(0.0);
+        let best = (0..contenders.len()).min_by(|a, b| auc(b).total_cmp(&auc(a))).unwrap_or(0);
+        let model = entrants[best].1.fit_with(data, watch)?;
+        let evaluations: Vec<&Evaluation> = contenders.iter().map(|c| &c.evaluation).collect();
+        let friedman = Evaluation::compare(&evaluations);
+        let studies = self.study(data, &entrants, watch)?;
+        Ok(Training { params: self.clone(), contenders, best, model, friedman, studies, notes })
+    }
+
+    pub(super) fn evaluator(&self) -> EvaluateParams {
+        let mut evaluate = self.evaluate.clone();
+        (evaluate.folds.seed, evaluate.metrics.seed) = (self.seed, self.seed);
+        evaluate
+    }
+
+    /// Each pipeline with its name, and a note for each that cannot run.
+    fn entrants(&self, data: &Dataset) -> Result<(Vec<Entrant>, Vec<String>), Error> {
+        let (has_tasks, is_alone) = (data.task.is_some(), self.models.len() == 1);
+        require(is_alone || self.settings.is_empty(), "--set", "for a single model", "several")?;
+        require(has_tasks || !self.single_task, "--task", "given to fit each task alone", "none")?;
+        require(
+            has_tasks || self.models != [Preset::Mtl],
+            "--task",
+            "given for the model `mtl`",
+            "none",
+        )?;
+        let largest = data.labels.len() * if self.smote.is_some() { 2 } else { 1 };
+        let (mut entrants, mut notes) = (Vec::new(), Vec::new());
+        for &preset in &self.models {
+            match preset {
+                Preset::Mtl if !has_tasks => {
+                    notes.push("`mtl` was left out, as it needs --task".into())
+                }
+                Preset::Svm if largest > MAX_SVM_ROWS && !is_alone => {
+                    notes.push(format!(
+                        "`svm` was left out, as it takes at most {MAX_SVM_ROWS} rows"
+                    ));
+                }
+                _ => {
+                    let params = self.pipeline(preset, data.labels.len())?;
+                    entrants.push((preset.name().to_owned(), params.clone()));
+                    if self.single_task && SINGLE_TASK.contains(&preset) {
+                        entrants.push((format!("{}-stl", preset.name()), params.single_task(true)));
+                    }
+                }
+            }
+        }
+        require(!entrants.is_empty(), "--model", "at least one that can run", "none")?;
+        Ok((entrants, notes))
+    }
+
+    fn pipeline(&self, preset: Preset, rows: usize) -> Result<PipelineParams, Error> {
+        let mut params = self.plain_pipeline(preset, rows);
+        for (name, value) in &self.settings {
+            params.choice.set(name, value)?;
+        }
+        if let (true, Choice::Fixed(method)) = (self.grid, &params.choice) {
+            params.choice = method.grid();
+        }
+        params.validate()?;
+        Ok(params)
+    }
+
+    /// The preset with this run's preparation, and no changes to its settings.
+    pub(super) fn plain_pipeline(&self, preset: Preset, rows: usize) -> PipelineParams {
+        let mut params = preset.params(rows);
+        if let (true, Choice::Fixed(Method::Network(network))) =
+            (self.paper_network, &mut params.choice)
+        {
+            *network = NetworkParams::paper().multi_task(network.multi_task);
+        }
+        params.screen(self.screen.clone()).smote(self.smote.clone()).seed(self.seed)
+    }
+}
+
+/// A pipeline and its name.
+pub(super) type Entrant = (String, PipelineParams);
+
+pub(super) fn require(
+    holds: bool,
+    name: &'static str,
+    need: &'static str,
+    got: &str,
+) -> Result<(), Error> {
+    holds.then_some(()).ok_or_else(|| Error::Param { name, need, got: got.into() })
+}

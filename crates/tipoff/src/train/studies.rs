@@ -1,0 +1,132 @@
+//! The papers' comparisons of screening thresholds, numbers of tasks and window lengths.
+
+use ndarray::Array2;
+use tabular_ml::evaluate::{Evaluation, Friedman, Metric, friedman};
+use tabular_ml::pipeline::{Dataset, Preset};
+use tipoff_core::{Watch, setters};
+
+use super::TrainParams;
+use super::run::{Entrant, require};
+use crate::Error;
+
+/// Which further comparisons to make. By default none.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Studies {
+    /// Screening thresholds at which to score every model: the multi-task paper's Table 5.
+    pub thresholds: Vec<f64>,
+    /// Score the multi-task network on up to this many sets of each number of tasks: that paper's
+    /// Figure 4.
+    pub task_sets: Option<usize>,
+    /// Endings of feature names, such as `30` for `volatility_30`. Every model is scored for each,
+    /// without the features of the others: the NSGA paper's Tables 5 to 11.
+    pub windows: Vec<String>,
+}
+
+setters!(Studies { thresholds: Vec<f64>, task_sets: Option<usize>, windows: Vec<String> });
+
+/// One model's out-of-fold metrics at one level of a study.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct StudyRow {
+    /// `screening`, `tasks` or `window`.
+    pub study: &'static str,
+    /// The threshold, the number of tasks, or the window.
+    pub level: String,
+    /// The model's name.
+    pub model: String,
+    /// Each of [`Metric::ALL`]. For the number of tasks they are means over tasks and sets.
+    pub values: Vec<Option<f64>>,
+}
+
+/// What the studies found.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct StudyResults {
+    /// By study, and then by model.
+    pub rows: Vec<StudyRow>,
+    /// Friedman's test of the models' accuracies with each window as a trial, as in the NSGA paper.
+    pub window_friedman: Option<Friedman>,
+}
+
+fn is_of(name: &str, window: &str) -> bool {
+    name.strip_suffix(window).is_some_and(|stem| stem.ends_with(['_', ' ']))
+}
+
+impl Studies {
+    /// Refuses before any model is fitted.
+    pub(super) fn check(&self, data: &Dataset) -> Result<(), Error> {
+        let has_tasks = self.task_sets.is_none() || data.task.is_some();
+        require(has_tasks, "--task", "given to study the number of tasks", "none")?;
+        for threshold in &self.thresholds {
+            let is_share = *threshold > 0.0 && *threshold <= 1.0;
+            require(
+                is_share,
+                "--study-screening",
+                "above 0 and at most 1",
+                &threshold.to_string(),
+            )?;
+        }
+        self.windows.iter().try_for_each(|window| {
+            let exists = data.frame.columns().any(|(name, _)| is_of(name, window));
+            require(exists, "--study-windows", "the ending of some feature's name", window)
+        })
+    }
+}
+
+impl TrainParams {
+    pub(super) fn study(
+        &self,
+        data: &Dataset,
+        entrants: &[Entrant],
+        watch: &dyn Watch,
+    ) -> Result<StudyResults, Error> {
+        let Studies { thresholds, task_sets, windows } = &self.studies;
+        let mut evaluator = self.evaluator();
+        evaluator.metrics.resamples = 0;
+        let row = |study, level: String, model: &str, run: &Evaluation| {
+            let values = Metric::ALL.map(|metric| run.metrics.value(metric)).into();
+            StudyRow { study, level, model: model.into(), values }
+        };
+        let mut rows = Vec::new();
+        for (name, params) in entrants {
+            let runs = evaluator.screening_study(params, data, thresholds, watch)?;
+            rows.extend(
+                thresholds
+                    .iter()
+                    .zip(&runs)
+                    .map(|(at, run)| row("screening", at.to_string(), name, run)),
+            );
+        }
+        if let Some(sets) = *task_sets {
+            let model = Preset::Mtl.name();
+            let own =
+                entrants.iter().find(|(name, _)| name == model).map(|(_, params)| params.clone());
+            let params = own.unwrap_or_else(|| self.plain_pipeline(Preset::Mtl, data.labels.len()));
+            for size in evaluator.task_count_study(&params, data, sets, watch)? {
+                let values = Metric::ALL.map(|metric| size.mean(metric)).into();
+                rows.push(StudyRow {
+                    study: "tasks",
+                    level: size.tasks.to_string(),
+                    model: model.into(),
+                    values,
+                });
+            }
+        }
+        let mut accuracies = Array2::zeros((windows.len(), entrants.len()));
+        for (model, (name, params)) in entrants.iter().enumerate() {
+            for (trial, window) in windows.iter().enumerate() {
+                let mut data = data.clone();
+                let belongs = |name: &str| {
+                    is_of(name, window) || !windows.iter().any(|other| is_of(name, other))
+                };
+                data.frame = data.frame.filter(belongs);
+                let run = evaluator.evaluate_with(params, &data, watch)?;
+                accuracies[[trial, model]] =
+                    run.metrics.value(Metric::Accuracy).unwrap_or(f64::NAN);
+                rows.push(row("window", window.clone(), name, &run));
+            }
+        }
+        Ok(StudyResults { rows, window_friedman: friedman(accuracies.view()).ok() })
+    }
+}
