@@ -17,10 +17,11 @@ pub(super) fn stronger(a: Trial, b: Trial) -> Trial {
     Trial { unguarded: best.unguarded.or(withheld), ..best }
 }
 
-pub(super) fn judge(trials: &[Trial], params: &EvidenceParams) -> Vec<Verdict> {
+/// `chances` multiplies every q-value: it counts the families that could flag the same people.
+pub(super) fn judge(trials: &[Trial], chances: f64, params: &EvidenceParams) -> Vec<Verdict> {
     // Picking large news is independent of guessing its sign, so those who pick it
     // form a family of their own, in which direction alone must stand out.
-    let direction_q = q_values(trials, |trial| Some((trial.direction_p?, 1.0)));
+    let direction_q = q_values(trials, chances, |trial| Some((trial.direction_p?, 1.0)));
     let void = |i: usize| {
         let timing_only = direction_q[i].is_some_and(|q| q > params.max_q);
         trials[i].void.or(timing_only.then_some(Guard::TimingOnly))
@@ -30,11 +31,11 @@ pub(super) fn judge(trials: &[Trial], params: &EvidenceParams) -> Vec<Verdict> {
     let voided: Vec<Option<Guard>> =
         (0..trials.len()).map(|i| void(i).filter(|_| trials[i].p <= Some(params.max_p))).collect();
     let mut voids = voided.iter();
-    let q = q_values(trials, |trial| {
+    let q = q_values(trials, chances, |trial| {
         let voided = voids.next().is_some_and(Option::is_some);
         Some((if voided { trial.p.and(Some(f64::INFINITY))? } else { trial.p? }, trial.prior))
     });
-    let unguarded_q = q_values(trials, |trial| {
+    let unguarded_q = q_values(trials, chances, |trial| {
         Some((trial.unguarded.map(|unguarded| unguarded.0).or(trial.p)?, trial.prior))
     });
 
@@ -58,11 +59,18 @@ pub(super) fn judge(trials: &[Trial], params: &EvidenceParams) -> Vec<Verdict> {
 
 /// Weighted Benjamini-Hochberg (Genovese, Roeder and Wasserman) over the trials
 /// for which `test` gives a p-value and a weight. No q-value is below its p-value.
-fn q_values(trials: &[Trial], test: impl FnMut(&Trial) -> Option<(f64, f64)>) -> Vec<Option<f64>> {
+fn q_values(
+    trials: &[Trial],
+    chances: f64,
+    test: impl FnMut(&Trial) -> Option<(f64, f64)>,
+) -> Vec<Option<f64>> {
     let tests: Vec<Option<(f64, f64)>> = trials.iter().map(test).collect();
     let mean_weight = tests.iter().flatten().map(|test| test.1).collect::<Moments>().mean();
     let weighted = tests.iter().flatten().map(|(p, weight)| (p * mean_weight / weight).min(1.0));
     let q = benjamini_hochberg(&weighted.collect::<Vec<_>>());
     let mut q = q.unwrap_or_default().into_iter();
-    tests.iter().map(|test| test.and_then(|(p, _)| Some(q.next()?.max(p).min(1.0)))).collect()
+    tests
+        .iter()
+        .map(|test| test.and_then(|(p, _)| Some((chances * q.next()?).max(p).min(1.0))))
+        .collect()
 }

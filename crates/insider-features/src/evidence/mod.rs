@@ -159,7 +159,7 @@ impl EvidenceParams {
         let mut across: Vec<_> = trials.iter().map(|trials| trials.investor).collect();
         let in_pairs: Vec<_> = trials.into_iter().flat_map(|trials| trials.pairs).collect();
         let traded: Vec<&Habits> = habits.iter().filter(|h| h.window == windows[0]).collect();
-        let pairs: Vec<PairEvidence> = (traded.iter().zip(family::judge(&in_pairs, self)))
+        let pairs: Vec<PairEvidence> = (traded.iter().zip(family::judge(&in_pairs, 1.0, self)))
             .map(|(h, verdict)| PairEvidence { investor: h.investor, company: h.company, verdict })
             .collect();
         let own = traded.chunk_by(|a, b| a.investor == b.investor);
@@ -170,7 +170,7 @@ impl EvidenceParams {
                 *trial = trial.withdrawn();
             }
         }
-        let investors: Vec<InvestorEvidence> = (own.zip(family::judge(&across, self)))
+        let investors: Vec<InvestorEvidence> = (own.zip(family::judge(&across, 2.0, self)))
             .map(|((traded, pairs), across)| investor_evidence(traded, pairs, across))
             .collect();
         let mut coverage = Coverage::new(&events, &bets, &pairs, &investors, self, unused);

@@ -88,7 +88,11 @@ pub(super) fn jumps(
     is_news: &[bool],
     least: f64,
 ) -> Vec<Event> {
-    let sudden = prices.steps().filter(|&(from, to, _)| to == from + 1).map(|step| step.1);
+    // After a missing or repeated close, a large move only catches up with known value.
+    let fresh =
+        |day: usize| day > 0 && prices.close[day - 1].is_some_and(|c| Some(c) != prices.close[day]);
+    let sudden =
+        prices.steps().filter(|&(from, to, _)| to == from + 1 && fresh(from)).map(|step| step.1);
     let unexplained = sudden.filter(|&day| !is_news[day] && abnormal.z(day).abs() >= least);
     unexplained.map(|day| Event { jump: true, ..Event::new(company, days[day], day) }).collect()
 }

@@ -1,9 +1,7 @@
-use std::collections::{BTreeMap, BTreeSet};
-
 use serde::Serialize;
 
 use crate::stats::ratio;
-use crate::{Activity, CompanyId, InvestorId, PairSummary};
+use crate::{Activity, PairSummary};
 
 /// A pair, as [`Comparison`] needs it.
 #[derive(Clone, Copy, Debug)]
@@ -63,53 +61,75 @@ impl Comparison {
     /// The paper's liquidity thresholds, in trades a company.
     pub const PAPER_THRESHOLDS: [usize; 4] = [0, 5000, 6000, 7000];
 
-    /// Compares the pairs of companies with at least `least_trades` trades. O(n log n).
+    /// Compares the pairs of companies with at least `least_trades` trades. O(pairs).
     pub fn new(pairs: &[ComparedPair], least_trades: usize) -> Self {
-        let mut trades = BTreeMap::<CompanyId, usize>::new();
-        for pair in pairs {
-            *trades.entry(pair.summary.company).or_default() +=
-                pair.summary.total().trades as usize;
+        let (mut trades, mut people) = (Vec::<Option<usize>>::new(), 0);
+        for PairSummary { investor, company, .. } in pairs.iter().map(|pair| pair.summary) {
+            trades.resize(trades.len().max(company.index() + 1), None);
+            people = people.max(investor.index() + 1);
         }
-        trades.retain(|_, trades| *trades >= least_trades);
-        let liquid = pairs.iter().filter(|pair| trades.contains_key(&pair.summary.company));
-        let (selected, suspects) = GroupProfile::new(liquid.clone().filter(|pair| pair.selected));
-        let (mut others, rest) = GroupProfile::new(liquid.filter(|pair| !pair.selected));
-        others.investors = rest.difference(&suspects).count();
-        let investors = selected.investors + others.investors;
-        Self { least_trades, companies: trades.len(), investors, selected, others }
+        for summary in pairs.iter().map(|pair| pair.summary) {
+            *trades[summary.company.index()].get_or_insert(0) += summary.total().trades as usize;
+        }
+        let mut groups =
+            [(); 2].map(|()| Group { members: vec![false; people], ..Group::default() });
+        for pair in
+            pairs.iter().filter(|pair| trades[pair.summary.company.index()] >= Some(least_trades))
+        {
+            groups[usize::from(pair.selected)].add(pair);
+        }
+        let [rest, suspects] = groups;
+        let (selected, mut others) = (suspects.profile(), rest.profile());
+        others.investors =
+            rest.members.iter().zip(&suspects.members).filter(|(a, b)| **a && !**b).count();
+        Self {
+            least_trades,
+            companies: trades.iter().filter(|&&trades| trades >= Some(least_trades)).count(),
+            investors: selected.investors + others.investors,
+            selected,
+            others,
+        }
     }
 }
 
-impl GroupProfile {
-    fn new<'a>(
-        pairs: impl Iterator<Item = &'a ComparedPair<'a>> + Clone,
-    ) -> (Self, BTreeSet<InvestorId>) {
-        let investors: BTreeSet<_> = pairs.clone().map(|pair| pair.summary.investor).collect();
-        let (mut before, mut ordinary) = (Activity::default(), Activity::default());
-        for pair in pairs.clone() {
-            before += pair.summary.before;
-            ordinary += pair.summary.ordinary;
-        }
-        let count = pairs.clone().count();
-        let within = |steps: u32| {
-            let near = pairs.clone().filter(|p| p.insider_distance.is_some_and(|d| d <= steps));
-            ratio(near.count() as f64, count as f64)
-        };
-        let share = |of: fn(&Activity) -> f64| ratio(of(&before), of(&before) + of(&ordinary));
+#[derive(Default)]
+struct Group {
+    /// Whether each investor has a pair in it.
+    members: Vec<bool>,
+    pairs: usize,
+    connected: usize,
+    near: usize,
+    before: Activity,
+    ordinary: Activity,
+}
+
+impl Group {
+    fn add(&mut self, pair: &ComparedPair) {
+        self.members[pair.summary.investor.index()] = true;
+        self.pairs += 1;
+        self.connected += usize::from(pair.insider_distance.is_some());
+        self.near += usize::from(pair.insider_distance.is_some_and(|steps| steps <= 4));
+        self.before += pair.summary.before;
+        self.ordinary += pair.summary.ordinary;
+    }
+
+    fn profile(&self) -> GroupProfile {
+        let Self { before, ordinary, .. } = self;
+        let investors = self.members.iter().filter(|&&member| member).count();
+        let share = |of: fn(&Activity) -> f64| ratio(of(before), of(before) + of(ordinary));
         let sized = before.volume + ordinary.volume > 0.0;
-        let each = |profit: f64| ratio(profit, investors.len() as f64).filter(|_| sized);
-        let profile = Self {
-            investors: investors.len(),
-            pairs: count,
-            connected: within(u32::MAX),
-            connected_within_4: within(4),
+        let each = |profit: f64| ratio(profit, investors as f64).filter(|_| sized);
+        GroupProfile {
+            investors,
+            pairs: self.pairs,
+            connected: ratio(self.connected as f64, self.pairs as f64),
+            connected_within_4: ratio(self.near as f64, self.pairs as f64),
             volume_before: share(|activity| activity.volume),
             profitable_before: share(|activity| activity.profitable.into()),
             unprofitable_before: share(|activity| activity.unprofitable.into()),
             profit_before: each(before.profit),
             profit_ordinary: each(ordinary.profit),
             profit_difference: each(before.profit - ordinary.profit),
-        };
-        (profile, investors)
+        }
     }
 }
