@@ -13,7 +13,7 @@ use tipoff::sim::market::{Accuracy, InnocentCase, MarketParams, Tally};
 type Result<T = ()> = std::result::Result<T, Box<dyn Error>>;
 
 /// Seeds below this were used while the test was designed.
-const FIRST_SEED: u64 = 1000;
+const FIRST_SEED: u64 = 2000;
 
 fn evidence(market: &Market, study: &StudyParams, guards: bool) -> Result<Evidence> {
     Ok(EvidenceParams::default().guards(guards).test(&study.prepare(market)?)?)
