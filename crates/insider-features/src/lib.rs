@@ -40,6 +40,7 @@
 //! | Get daily returns, F1 and F2 | [`CompanyStudy::returns`], [`return_matrix`] |
 //! | Test who knew the news | [`EvidenceParams::test`]; see [`Verdict`] and [`Guard`] |
 //! | List large and unusual bets | [`Evidence::review`] |
+//! | Find people who trade together | [`RingParams::find`] |
 //! | Measure distance to insiders | [`InsiderNetwork`] |
 //! | Describe a market and its suspects | [`Description`], [`Comparison`], [`Breakdown`], [`Overlap`] |
 //!
@@ -55,6 +56,7 @@ mod market;
 mod network;
 mod records;
 mod returns;
+mod rings;
 mod stats;
 mod study;
 mod tables;
@@ -62,14 +64,15 @@ mod tables;
 pub use bets::{Bet, LeftOut, UnusedTrades};
 pub use error::{Error, RecordError};
 pub use evidence::{
-    CompanyBets, Coverage, Evidence, EvidenceParams, Guard, InvestorEvidence, PairEvidence,
-    ReviewItem, Status, Verdict,
+    BetBook, CompanyBets, Coverage, Evidence, EvidenceParams, Guard, InvestorEvidence,
+    PairEvidence, ReviewItem, Status, Verdict,
 };
 pub use jiff::civil::{Date, Time, date};
 pub use market::{CompanyId, InvestorId, Market, MarketBuilder};
 pub use network::InsiderNetwork;
 pub use records::{Announcement, Instrument, Price, Side, TimeOfDay, Trade};
 pub use returns::{Activity, DailyReturn, Lenses, PairReturns, PairSummary, return_matrix};
+pub use rings::{Ring, RingMember, RingParams};
 pub use study::{
     Benchmark, CompanyStudy, DataQuality, Event, EventSource, MarketHours, Period, PriceSource,
     Study, StudyParams,

@@ -1,5 +1,7 @@
 //! Small statistics that several modules use.
 
+use statrs::function::factorial::ln_binomial;
+
 /// The quantile of sorted values, interpolated linearly as in R and NumPy.
 pub(crate) fn quantile(sorted: &[f64], share: f64) -> Option<f64> {
     let position = share * sorted.len().checked_sub(1)? as f64;
@@ -16,6 +18,12 @@ pub(crate) fn median(values: &mut [f64]) -> Option<f64> {
 /// `part / whole`, undefined for an empty whole.
 pub(crate) fn ratio(part: f64, whole: f64) -> Option<f64> {
     (whole > 0.0).then(|| part / whole)
+}
+
+/// The chance that random choices of `first` and of `second` among `all` share exactly `shared`.
+pub(crate) fn hypergeometric(all: usize, first: usize, second: usize, shared: usize) -> f64 {
+    let ways = |from: usize, chosen: usize| ln_binomial(from as u64, chosen as u64);
+    (ways(first, shared) + ways(all - first, second - shared) - ways(all, second)).exp()
 }
 
 /// A running count, sum and sum of squares.

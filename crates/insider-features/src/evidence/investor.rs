@@ -9,6 +9,7 @@ use crate::stats::Moments;
 use crate::{Bet, EvidenceParams, Guard, LeftOut};
 
 /// Every company's news, by company and by position among all events.
+#[derive(Debug)]
 pub(super) struct AllNews {
     pub companies: Vec<CompanyNews>,
     pub first_event: Vec<u32>,

@@ -1,5 +1,6 @@
 //! Calibrated evidence that somebody knew the direction of news in advance.
 
+mod book;
 mod coverage;
 mod family;
 mod investor;
@@ -13,15 +14,19 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use tipoff_core::{Stage, Watch, unwatched};
 
+pub use book::{BetBook, CompanyBets};
 pub use coverage::Coverage;
 use investor::{AllNews, Trials, try_investor};
-use news::CompanyNews;
+
 pub use review::ReviewItem;
 pub use verdict::{Guard, InvestorEvidence, PairEvidence, Status, Verdict};
 
-use crate::bets::{Habits, Ledger};
+use crate::bets::Habits;
 use crate::error::require;
-use crate::{Bet, CompanyId, CompanyStudy, Error, Event, Study, UnusedTrades};
+use crate::{Bet, Error, Event, Study};
+
+/// Investors tested between merges, so that their results are never held twice.
+const BATCH: usize = 4096;
 
 /// When a record of bets is flagged.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -63,17 +68,6 @@ pub struct Evidence {
     pub coverage: Coverage,
 }
 
-/// One company's bets and news, compact and ready for [`EvidenceParams::merge_with`].
-#[derive(Clone, Debug)]
-pub struct CompanyBets {
-    company: CompanyId,
-    events: Vec<Event>,
-    news: CompanyNews,
-    bets: Vec<Bet>,
-    habits: Vec<Habits>,
-    unused: UnusedTrades,
-}
-
 impl EvidenceParams {
     /// Tests every pair and every investor. Nothing in it is random.
     ///
@@ -89,11 +83,10 @@ impl EvidenceParams {
     /// Those of [`Self::test`], and [`Error::Cancelled`].
     pub fn test_with(&self, study: &Study, watch: impl Watch) -> Result<Evidence, Error> {
         self.validate()?;
-        let companies = study.traded_companies();
-        let stage = Stage::new("finding bets", companies.len(), &watch);
-        let parts = companies.par_iter().filter_map(|&id| study.company(id));
-        let parts = parts.map(|company| stage.advance(1).map(|()| self.bets(&company)));
-        self.merge_with(study, parts.collect::<Result<_, _>>()?, &watch)
+        let mut book = BetBook::new(study);
+        let stage = ("finding bets", &watch as &dyn Watch);
+        study.each_company(stage, |company| Ok(self.bets(&company)), |bets| book.add(bets))?;
+        self.judge_with(book, &watch)
     }
 
     /// Checks the settings.
@@ -106,41 +99,16 @@ impl EvidenceParams {
             .try_for_each(|(name, p)| require(p > 0.0 && p < 1.0, name, "between 0 and 1", p))
     }
 
-    /// The part of [`Self::test`] that needs only one company. O(windows x (trades + days)).
-    pub fn bets(&self, company: &CompanyStudy) -> CompanyBets {
-        let mut part = CompanyBets {
-            company: company.id(),
-            events: company.events().to_vec(),
-            news: CompanyNews::new(company),
-            bets: Vec::new(),
-            habits: Vec::new(),
-            unused: UnusedTrades::default(),
-        };
-        for &window in &company.study.params().windows {
-            let ledger = Ledger::new(company, window, self.guards);
-            part.bets.extend(ledger.bets);
-            part.habits.extend(ledger.habits);
-            part.unused = ledger.unused;
-        }
-        part
-    }
-
-    /// The rest of [`Self::test_with`], on the [`Self::bets`] of any companies of
-    /// `study`, in any order. A test of n bets costs O(n^1.5) up to 400, then O(n).
+    /// The rest of [`Self::test_with`], on a book that you filled from [`Self::bets`].
+    /// A test of n bets costs O(n^1.5) up to 400, then O(n).
     ///
     /// # Errors
-    /// Those of [`Self::test_with`], and [`Error::Param`] for parts that repeat a
-    /// company or come from another study.
-    pub fn merge_with(
-        &self,
-        study: &Study,
-        parts: Vec<CompanyBets>,
-        watch: impl Watch,
-    ) -> Result<Evidence, Error> {
+    /// Those of [`Self::test_with`].
+    pub fn judge_with(&self, book: BetBook, watch: impl Watch) -> Result<Evidence, Error> {
         self.validate()?;
-        let Merged { events, news, mut bets, habits, unused } = Merged::new(study, parts)?;
+        let BetBook { study, events, news, mut bets, habits, unused, .. } = book.closed();
         let mut rest = bets.as_mut_slice();
-        let investors: Vec<(&[Habits], &mut [Bet])> = (habits
+        let mut investors: Vec<(&[Habits], &mut [Bet])> = (habits
             .chunk_by(|a, b| a.investor == b.investor))
         .map(|own| {
             let count = rest.partition_point(|bet| bet.investor <= own[0].investor);
@@ -149,15 +117,16 @@ impl EvidenceParams {
         .collect();
         let stage = Stage::new("testing investors", investors.len(), &watch);
         let windows = &study.params().windows;
-        let trials = investors.into_par_iter().map(|(habits, bets)| {
-            stage.advance(1)?;
-            Ok(self.strongest_trials(habits, bets, &news, windows.len()))
-        });
-        let trials: Vec<Trials> =
-            trials.collect::<Result<Vec<_>, Error>>()?.into_iter().flatten().collect();
-
-        let mut across: Vec<_> = trials.iter().map(|trials| trials.investor).collect();
-        let in_pairs: Vec<_> = trials.into_iter().flat_map(|trials| trials.pairs).collect();
+        let (mut in_pairs, mut across) = (Vec::new(), Vec::new());
+        for batch in investors.chunks_mut(BATCH) {
+            let trials = batch.par_iter_mut().map(|(habits, bets)| {
+                stage.advance(1).map(|()| self.strongest_trials(habits, bets, &news, windows.len()))
+            });
+            for trials in trials.collect::<Result<Vec<_>, _>>()?.into_iter().flatten() {
+                in_pairs.extend(trials.pairs);
+                across.push(trials.investor);
+            }
+        }
         let traded: Vec<&Habits> = habits.iter().filter(|h| h.window == windows[0]).collect();
         let pairs: Vec<PairEvidence> = (traded.iter().zip(family::judge(&in_pairs, 1.0, self)))
             .map(|(h, verdict)| PairEvidence { investor: h.investor, company: h.company, verdict })
@@ -214,54 +183,5 @@ fn investor_evidence(
         flagged_pairs: flagged.count() as u32,
         flagged_in: strongest.map(|pair| pair.company),
         verdict: strongest.map_or(across, |pair| pair.verdict),
-    }
-}
-
-/// All companies' parts, with bets and habits sorted by investor, window and company.
-struct Merged {
-    events: Vec<Event>,
-    news: AllNews,
-    bets: Vec<Bet>,
-    habits: Vec<Habits>,
-    unused: UnusedTrades,
-}
-
-impl Merged {
-    fn new(study: &Study, mut parts: Vec<CompanyBets>) -> Result<Self, Error> {
-        parts.sort_by_key(|part| part.company);
-        let companies = study.market().companies().len();
-        let fits = |part: &CompanyBets| {
-            let windows = part.habits.chunk_by(|a, b| a.window == b.window).map(|h| h[0].window);
-            part.company.index() < companies
-                && part.news.news.iter().all(|news| news.market_day <= study.trading_days().len())
-                && (part.habits.is_empty() || windows.eq(study.params().windows.iter().copied()))
-        };
-        let sound = parts.iter().all(fits) && parts.is_sorted_by(|a, b| a.company < b.company);
-        require(sound, "parts", "the bets of distinct companies of this study", "others")?;
-
-        let mut merged = Self {
-            events: Vec::new(),
-            news: AllNews {
-                companies: vec![CompanyNews::default(); companies],
-                first_event: vec![0; companies],
-            },
-            bets: Vec::with_capacity(parts.iter().map(|part| part.bets.len()).sum()),
-            habits: Vec::with_capacity(parts.iter().map(|part| part.habits.len()).sum()),
-            unused: UnusedTrades::default(),
-        };
-        for part in parts {
-            let first = merged.events.len() as u32;
-            merged.news.first_event[part.company.index()] = first;
-            merged.news.companies[part.company.index()] = part.news;
-            merged.events.extend(part.events);
-            merged.bets.extend(part.bets.into_iter().map(|b| Bet { event: first + b.event, ..b }));
-            merged.habits.extend(part.habits);
-            merged.unused += part.unused;
-        }
-        news::mark_market_lean(&mut merged.news.companies, study.trading_days());
-        news::mark_late_dates(&mut merged.news.companies);
-        merged.bets.par_sort_unstable_by_key(|bet| (bet.investor, bet.window, bet.event));
-        merged.habits.par_sort_unstable_by_key(|pair| (pair.investor, pair.window, pair.company));
-        Ok(merged)
     }
 }

@@ -82,6 +82,10 @@ impl Execution {
         }
     }
 
+    pub fn made_by(&self, investor: InvestorId) -> Self {
+        Self { investor, ..*self }
+    }
+
     /// Orders by every field, so that equal keys are equal trades.
     pub fn key(&self) -> impl Ord + use<> {
         let kind = (self.side, self.instrument, self.planned, self.size_is_value);

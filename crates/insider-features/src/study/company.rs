@@ -1,3 +1,6 @@
+use std::borrow::Cow;
+use std::sync::OnceLock;
+
 use jiff::civil::Date;
 
 use super::abnormal::Abnormal;
@@ -20,8 +23,10 @@ pub struct CompanyStudy<'a> {
     pub(crate) prices: Prices,
     pub(crate) abnormal: Abnormal,
     pub(crate) events: Vec<Event>,
-    /// One for each of the company's trades.
-    fills: Vec<Fill>,
+    /// The company's trades or stand-ins for them, by investor and date.
+    trades: Cow<'a, [Execution]>,
+    /// One for each trade.
+    fills: OnceLock<Vec<Fill>>,
 }
 
 /// What was lacking or odd in one company's data.
@@ -73,8 +78,8 @@ impl<'a> CompanyStudy<'a> {
             abnormal = abnormal_outside(&events);
         }
         events::score(&mut events, &prices, &abnormal);
-        let fills = fills(records, &days, &prices);
-        Self { study, id, records, days, prices, abnormal, events, fills }
+        let (trades, fills) = (Cow::from(&records.trades), OnceLock::new());
+        Self { study, id, records, days, prices, abnormal, events, trades, fills }
     }
 
     /// The company.
@@ -101,11 +106,11 @@ impl<'a> CompanyStudy<'a> {
     pub fn quality(&self) -> DataQuality {
         DataQuality {
             company: self.id,
-            trades: self.fills.len(),
+            trades: self.trades.len(),
             prices: self.prices.source,
             events: self.events.len(),
             unscored_events: self.events.iter().filter(|event| event.score.is_none()).count(),
-            off_scale_trades: self.fills.iter().filter(|fill| fill.off_scale).count(),
+            off_scale_trades: self.fills().iter().filter(|fill| fill.off_scale).count(),
             suspected_splits: self.prices.breaks.iter().map(|&day| self.days[day]).collect(),
         }
     }
@@ -118,10 +123,20 @@ impl<'a> CompanyStudy<'a> {
         events::shifted(&self.events, &self.days, by, &self.study.params.hours)
     }
 
+    /// The same prices and events, with other trades in place of the company's.
+    pub(crate) fn with_trades(self, mut trades: Vec<Execution>) -> Self {
+        trades.sort_unstable_by_key(Execution::key);
+        Self { trades: trades.into(), fills: OnceLock::new(), ..self }
+    }
+
+    fn fills(&self) -> &[Fill] {
+        self.fills.get_or_init(|| fills(self.records, &self.trades, &self.days, &self.prices))
+    }
+
     /// Each investor's trades with their fills, in date order.
     pub(crate) fn by_investor(&self) -> impl Iterator<Item = (&[Execution], &[Fill])> {
-        let mut rest = self.fills.as_slice();
-        self.records.trades.chunk_by(|a, b| a.investor == b.investor).map(move |trades| {
+        let mut rest = self.fills();
+        self.trades.chunk_by(|a, b| a.investor == b.investor).map(move |trades| {
             let (own, others) = rest.split_at(trades.len());
             rest = others;
             (trades, own)

@@ -31,10 +31,15 @@ pub(crate) struct Fill {
     pub value: Option<f64>,
 }
 
-pub(crate) fn fills(company: &Company, days: &[Date], prices: &Prices) -> Vec<Fill> {
+pub(crate) fn fills(
+    company: &Company,
+    trades: &[Execution],
+    days: &[Date],
+    prices: &Prices,
+) -> Vec<Fill> {
     let other_scale = days_on_another_scale(company, days, prices);
-    let mut fills = Vec::with_capacity(company.trades.len());
-    for trades in company.trades.chunk_by(|a, b| a.investor == b.investor) {
+    let mut fills = Vec::with_capacity(trades.len());
+    for trades in trades.chunk_by(|a, b| a.investor == b.investor) {
         let first = fills.len();
         fills.extend(trades.iter().map(|trade| fill(trade, days, prices, &other_scale)));
         let own = &mut fills[first..];

@@ -15,7 +15,9 @@ use std::collections::BTreeSet;
 
 use jiff::civil::Date;
 use rand::RngExt;
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
+use tipoff_core::{Cancelled, Stage, Watch};
 
 pub use benchmark::Benchmark;
 pub use company::{CompanyStudy, DataQuality};
@@ -191,6 +193,29 @@ impl<'a> Study<'a> {
     /// O((trades + days) log days).
     pub fn company(&self, id: CompanyId) -> Option<CompanyStudy<'_>> {
         Some(CompanyStudy::new(self, id, self.market.companies.get(id.index())?))
+    }
+
+    /// Runs `work` on every traded company in parallel, and hands the results to `merge`
+    /// in the companies' order. Only a small batch of results is held at a time.
+    /// `stage` is the name under which progress goes to the watch.
+    ///
+    /// # Errors
+    /// The first of `work` or `merge`, or [`Cancelled`] converted.
+    pub fn each_company<T: Send, E: Send + From<Cancelled>>(
+        &self,
+        stage: (&'static str, &dyn Watch),
+        work: impl Fn(CompanyStudy) -> Result<T, E> + Sync,
+        mut merge: impl FnMut(T) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let companies = self.traded_companies();
+        let stage = Stage::new(stage.0, companies.len(), stage.1);
+        for batch in companies.chunks(256) {
+            let studies = batch.par_iter().with_max_len(1).filter_map(|&id| self.company(id));
+            let results = studies
+                .map(|company| stage.advance(1).map_err(E::from).and_then(|()| work(company)));
+            results.collect::<Vec<_>>().into_iter().try_for_each(|result| merge(result?))?;
+        }
+        Ok(())
     }
 
     /// Draws `count` shifts for placebo calendars, in trading days. Each clears

@@ -29,14 +29,17 @@ impl CompanyStudy<'_> {
             before += pair.summary.before;
         }
         let trades = &self.records.trades;
-        let dates: BTreeSet<Date> = trades.iter().map(|trade| trade.date).collect();
+        let mut dates: Vec<Date> = trades.iter().map(|trade| trade.date).collect();
+        dates.sort_unstable();
+        dates.dedup();
+        dates.shrink_to_fit();
         let days = self
             .by_investor()
             .map(|(own, _)| (own[0].investor, own.chunk_by(|a, b| a.date == b.date).count()));
         let years =
             trades.chunk_by(|a, b| (a.investor, a.date.year()) == (b.investor, b.date.year()));
         CompanyActivity {
-            trading_dates: dates.into_iter().collect(),
+            trading_dates: dates,
             events: self.events.len(),
             investors: days.collect(),
             investor_years: years.count(),

@@ -1,10 +1,10 @@
 use std::collections::BTreeSet;
 
 use serde::Serialize;
-use statrs::function::factorial::ln_binomial;
 
 use crate::Error;
 use crate::error::require;
+use crate::stats::hypergeometric;
 
 /// Fisher's exact test that two lists of suspects share more people than chance gives.
 ///
@@ -60,12 +60,7 @@ impl Overlap {
     }
 
     fn test(population: usize, first: usize, second: usize, both: usize) -> Self {
-        let ways = |from: usize, chosen: usize| ln_binomial(from as u64, chosen as u64);
-        let exactly = |shared: usize| {
-            (ways(first, shared) + ways(population - first, second - shared)
-                - ways(population, second))
-            .exp()
-        };
+        let exactly = |shared| hypergeometric(population, first, second, shared);
         let p_value = (both..=first.min(second)).map(exactly).sum::<f64>().min(1.0);
         Self { population, first, second, both, p_value }
     }

@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use insider_features::{Error, EvidenceParams, Guard, Status, StudyParams};
+use insider_features::{BetBook, Error, EvidenceParams, Guard, Status, StudyParams};
 use rand::RngExt;
 
 use crate::fixture::{Fixture, assert_close, evidence, evidence_under, verdict};
@@ -179,6 +179,7 @@ fn bad_settings_are_named_and_work_can_be_cancelled() {
     ));
 
     let part = params.bets(&study.company(study.traded_companies()[0]).unwrap());
-    let repeated = params.merge_with(&study, vec![part.clone(), part], tipoff_core::unwatched);
-    assert!(matches!(repeated, Err(Error::Param { name: "parts", .. })));
+    let mut book = BetBook::new(&study);
+    assert_eq!(book.add(part.clone()), Ok(()));
+    assert!(matches!(book.add(part), Err(Error::Param { name: "bets", .. })));
 }

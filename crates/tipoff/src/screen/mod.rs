@@ -12,10 +12,10 @@ mod summary;
 mod tables;
 
 use insider_features::{
-    CompanyActivity, CompanyBets, CompanyStudy, Comparison, DataQuality, Description,
+    BetBook, CompanyActivity, CompanyBets, CompanyStudy, Comparison, DataQuality, Description,
     EvidenceParams, InsiderNetwork, Market, PairSummary, Study, StudyParams,
 };
-use rayon::prelude::*;
+
 use serde::{Deserialize, Serialize};
 use tda_mapper::SelectionParams;
 use tipoff_core::{Stage, Watch, unwatched};
@@ -89,6 +89,7 @@ tipoff_core::setters!(ScreenParams {
 /// What is kept of one company until the merge.
 struct Part {
     pairs: Vec<(PairSummary, Option<u32>)>,
+    bets: CompanyBets,
     activity: CompanyActivity,
     quality: DataQuality,
     /// One for each calendar; none when pooled.
@@ -133,28 +134,24 @@ impl ScreenParams {
         let study = self.study.prepare(market)?;
         let shifts = study.placebo_shifts(self.placebos, self.seed);
         let network = InsiderNetwork::new(market);
-        let companies = study.traded_companies();
-        let stage = Stage::new("screening companies", companies.len(), &watch);
-        let parts = companies.par_iter().filter_map(|&id| study.company(id)).map(|company| {
-            let part = self.part(&company, detector, &shifts, &network)?;
-            stage.advance(1)?;
-            Ok((part, self.evidence.bets(&company)))
-        });
-        let (mut parts, bets): (Vec<Part>, Vec<CompanyBets>) =
-            parts.collect::<Result<_, Error>>()?;
-        let evidence = self.evidence.merge_with(&study, bets, &watch)?;
-
+        let mut book = BetBook::new(&study);
         let mut selections: Vec<Selection> =
             (0..=shifts.len()).map(|_| Selection::default()).collect();
         let (mut pooled, mut pairs) = (Cloud::default(), Vec::new());
-        for part in &mut parts {
-            for (all, own) in selections.iter_mut().zip(part.selections.drain(..)) {
+        let (mut activity, mut quality) = (Vec::new(), Vec::new());
+        let work = |company: CompanyStudy| self.part(&company, detector, &shifts, &network);
+        study.each_company(("screening companies", &watch), work, |part| {
+            for (all, own) in selections.iter_mut().zip(part.selections) {
                 all.mapped.extend(own.mapped.iter().map(|pair| pair + pairs.len()));
                 all.candidates.extend(own.candidates.iter().map(|pair| pair + pairs.len()));
             }
-            pooled.append(std::mem::take(&mut part.cloud));
-            pairs.extend(std::mem::take(&mut part.pairs));
-        }
+            pooled.append(part.cloud);
+            pairs.extend(part.pairs);
+            activity.push(part.activity);
+            quality.push(part.quality);
+            Ok(book.add(part.bets)?)
+        })?;
+        let evidence = self.evidence.judge_with(book, &watch)?;
         if self.pooled {
             let stage = Stage::new("mapping all pairs", selections.len(), &watch);
             for (calendar, selection) in selections.iter_mut().enumerate() {
@@ -162,8 +159,6 @@ impl ScreenParams {
                 stage.advance(1)?;
             }
         }
-        let (activity, quality): (Vec<_>, _) =
-            parts.into_iter().map(|p| (p.activity, p.quality)).unzip();
         let description = Description::new(&study, &activity);
         let placebos = shifts.iter().zip(&selections[1..]);
         let placebos =
@@ -202,6 +197,13 @@ impl ScreenParams {
             let select = |calendar| detector.select(&cloud, calendar, &self.selection);
             selections = (0..=shifts.len()).map(select).collect::<Result<_, _>>()?;
         }
-        Ok(Part { pairs, activity, quality: company.quality(), selections, cloud })
+        Ok(Part {
+            pairs,
+            bets: self.evidence.bets(company),
+            activity,
+            quality: company.quality(),
+            selections,
+            cloud,
+        })
     }
 }

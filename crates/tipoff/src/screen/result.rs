@@ -2,6 +2,7 @@ use insider_features::{
     Benchmark, Breakdown, ComparedPair, Comparison, DataQuality, Description, Evidence,
     InvestorEvidence, InvestorId, Market, Overlap, PairSummary, ReviewItem, Study, Verdict,
 };
+use rayon::prelude::*;
 use serde::Serialize;
 
 use super::ScreenParams;
@@ -99,19 +100,18 @@ pub(super) fn ranked_pairs(
     selection: &Selection,
     evidence: &Evidence,
 ) -> Vec<ScreenedPair> {
-    let mut pairs: Vec<_> = pairs.into_iter().enumerate().collect();
-    pairs.sort_unstable_by_key(|(_, (summary, _))| (summary.investor, summary.company));
-    let screened = pairs.into_iter().zip(&evidence.pairs);
-    let screened = screened.map(|((position, (summary, insider_distance)), tested)| ScreenedPair {
-        summary,
+    let mut order: Vec<usize> = (0..pairs.len()).collect();
+    order.sort_by_key(|&pair| pairs[pair].0.investor);
+    let screened = order.into_iter().zip(&evidence.pairs).map(|(pair, tested)| ScreenedPair {
+        summary: pairs[pair].0,
         verdict: tested.verdict,
-        in_mapper: selection.mapped.binary_search(&position).is_ok(),
-        mapper_candidate: selection.candidates.binary_search(&position).is_ok(),
-        insider_distance,
+        in_mapper: selection.mapped.binary_search(&pair).is_ok(),
+        mapper_candidate: selection.candidates.binary_search(&pair).is_ok(),
+        insider_distance: pairs[pair].1,
     });
     let mut screened: Vec<ScreenedPair> = screened.collect();
     let ids = |pair: &ScreenedPair| (pair.summary.investor, pair.summary.company);
-    screened.sort_unstable_by(|a, b| a.verdict.rank(&b.verdict).then(ids(a).cmp(&ids(b))));
+    screened.par_sort_unstable_by(|a, b| a.verdict.rank(&b.verdict).then(ids(a).cmp(&ids(b))));
     screened
 }
 

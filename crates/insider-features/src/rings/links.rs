@@ -1,0 +1,156 @@
+//! Pairs of investors who meet in the same cells more often than chance allows.
+
+use std::ops::Range;
+
+use rayon::prelude::*;
+use tipoff_core::{Cancelled, Stage, Watch};
+
+use super::cells::{Cells, STRATA};
+use crate::InvestorId;
+use crate::stats::hypergeometric;
+
+/// Fewer meetings are no habit, however unlikely.
+const LEAST_MEETINGS: u32 = 3;
+
+/// A company, as a position among the [`Cells`], and one of its cells.
+pub(super) type Place = (u32, u32);
+
+/// Two investors whose co-trading is validated.
+#[derive(Clone, Debug)]
+pub(super) struct Link {
+    pub ends: [InvestorId; 2],
+    /// Corrected for the number of pairs.
+    pub p_value: f64,
+    /// Where they met, in order.
+    pub places: Vec<Place>,
+}
+
+/// One investor's places in order, and the day numbers that they span.
+#[derive(Clone, Default)]
+struct Trail {
+    places: Vec<Place>,
+    days: Range<u32>,
+}
+
+/// The links whose Bonferroni-corrected p-value is at most `level`, in order.
+/// One chance link would join two rings, so the chance of any is what is bounded.
+pub(super) fn validated(
+    cells: &[Cells],
+    investors: usize,
+    level: f64,
+    watch: &dyn Watch,
+) -> Result<Vec<Link>, Cancelled> {
+    let trails = trails(cells, investors);
+    let pairs_of = |count: usize| count as f64 * (count as f64 - 1.0) / 2.0;
+    let sharing: f64 = cells.iter().map(|company| pairs_of(company.traders)).sum();
+    let tests = sharing
+        .min(pairs_of(trails.iter().filter(|trail| !trail.places.is_empty()).count()))
+        .max(1.0);
+
+    let stage = Stage::new("comparing investors", investors, watch);
+    let links_of = |meetings: &mut Vec<u32>, first: usize| {
+        stage.advance(1)?;
+        let mut met = Vec::new();
+        for &(company, cell) in &trails[first].places {
+            let others = cells[company as usize].investors(cell).iter().rev();
+            for other in others.take_while(|other| other.index() > first) {
+                met.extend((meetings[other.index()] == 0).then_some(*other));
+                meetings[other.index()] += 1;
+            }
+        }
+        met.retain(|other| std::mem::take(&mut meetings[other.index()]) >= LEAST_MEETINGS);
+        met.sort_unstable();
+        let link = |second: InvestorId| {
+            let (p, places) = test(cells, &trails[first], &trails[second.index()])?;
+            (p * tests <= level).then(|| Link {
+                ends: [InvestorId(first as u32), second],
+                p_value: p * tests,
+                places,
+            })
+        };
+        Ok(met.into_iter().filter_map(link).collect::<Vec<Link>>())
+    };
+    let links =
+        (0..investors).into_par_iter().with_min_len(64).map_init(|| vec![0; investors], links_of);
+    Ok(links.collect::<Result<Vec<_>, Cancelled>>()?.concat())
+}
+
+fn trails(cells: &[Cells], investors: usize) -> Vec<Trail> {
+    let mut trails = vec![Trail::default(); investors];
+    for (position, company) in cells.iter().enumerate() {
+        for cell in company.all() {
+            let day = company.day_number(cell);
+            for investor in company.investors(cell) {
+                let Trail { places, days } = &mut trails[investor.index()];
+                *days = if places.is_empty() {
+                    day..day + 1
+                } else {
+                    days.start.min(day)..days.end.max(day + 1)
+                };
+                places.push((position as u32, cell));
+            }
+        }
+    }
+    trails
+}
+
+/// The chance of meeting so often if, in each company and stratum, both chose their
+/// cells at random among the days on which both were active. `None` if it is plainly large.
+fn test(cells: &[Cells], first: &Trail, second: &Trail) -> Option<(f64, Vec<Place>)> {
+    let days = first.days.start.max(second.days.start)..first.days.end.min(second.days.end);
+    let (mut places, mut urns) = (Vec::new(), Vec::new());
+    let mut rest = first.places.as_slice();
+    while let Some(&(position, _)) = rest.first() {
+        let own = rest.split_off(..rest.partition_point(|place| place.0 == position))?;
+        let theirs = &second.places[second.places.partition_point(|place| place.0 < position)..];
+        let theirs = &theirs[..theirs.partition_point(|place| place.0 == position)];
+        if theirs.is_empty() {
+            continue;
+        }
+        let company = &cells[position as usize];
+        let [own_counts, their_counts] = [own, theirs].map(|places| {
+            let mut counts = [0; STRATA];
+            let active = places.iter().filter(|place| days.contains(&company.day_number(place.1)));
+            active.for_each(|place| counts[company.stratum(place.1)] += 1);
+            counts
+        });
+        let shared = (0..STRATA).filter(|&s| own_counts[s] > 0 && their_counts[s] > 0);
+        urns.extend(shared.map(|s| (company.count(s, &days), own_counts[s], their_counts[s])));
+        let (few, many) = if own.len() < theirs.len() { (own, theirs) } else { (theirs, own) };
+        places.extend(few.iter().filter(|place| many.binary_search(place).is_ok()));
+    }
+    let expected: f64 =
+        urns.iter().map(|&(all, own, theirs)| (own * theirs) as f64 / all as f64).sum();
+    (places.len() as f64 > expected + expected.sqrt())
+        .then(|| (at_least(places.len(), &urns), places))
+}
+
+/// The chance that independent hypergeometric draws sum to `meetings` or more.
+fn at_least(meetings: usize, urns: &[(usize, usize, usize)]) -> f64 {
+    // The last entry collects every sum that is large enough.
+    let mut chances = vec![0.0; meetings + 1];
+    chances[0] = 1.0;
+    for &(all, own, theirs) in urns {
+        let mut next = vec![0.0; meetings + 1];
+        for shared in 0..=own.min(theirs) {
+            let chance = hypergeometric(all, own, theirs, shared);
+            chances
+                .iter()
+                .enumerate()
+                .for_each(|(sum, before)| next[meetings.min(sum + shared)] += chance * before);
+        }
+        chances = next;
+    }
+    chances[meetings].max(f64::MIN_POSITIVE)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn strata_add_up_as_independent_urns() {
+        // Two of four cells each: 0, 1 or 2 shared with chances 1/6, 4/6 and 1/6.
+        // One of two cells each: 0 or 1 with chances 1/2.
+        let got = super::at_least(2, &[(4, 2, 2), (2, 1, 1)]);
+        assert!((got - (1.0 / 6.0 + 4.0 / 12.0)).abs() < 1e-12, "{got}");
+    }
+}
