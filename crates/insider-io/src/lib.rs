@@ -60,5 +60,6 @@ pub use market::{
     Skipped, SkippedRow, TableAccount, TableKind, read_investor_list, read_market,
     read_market_with,
 };
+pub use market::{Links, read_edges, read_memberships};
 pub use table::{DateOrder, DecimalMark};
 pub use write::{OutputFolder, write_csv, write_market};

@@ -8,6 +8,7 @@ mod fields;
 mod filters;
 mod id_list;
 mod instrument;
+mod links;
 mod load;
 pub(crate) mod locate;
 mod mapping;
@@ -27,6 +28,7 @@ use tipoff_core::{Stage, Watch, unwatched};
 
 pub use account::{Account, ColumnUse, SkipCause, TableAccount};
 pub use id_list::{InvestorList, read_investor_list};
+pub use links::{Links, read_edges, read_memberships};
 pub use params::{ColumnChoice, ReadParams, RowFilter, TableKind};
 pub use skipped::{Skipped, SkippedRow};
 
