@@ -3,6 +3,7 @@
 mod cases;
 mod demo;
 mod input;
+mod montecarlo;
 mod predict;
 mod screen;
 mod simulate;
@@ -37,6 +38,8 @@ struct Arguments {
 enum Command {
     /// Simulate a market, screen it, and compare the flags with the truth
     Demo(demo::Demo),
+    /// Compare detectors on simulated cascades whose truth is known
+    Montecarlo(montecarlo::MonteCarlo),
     /// Find who keeps trading the right way just before the news
     Screen(Box<screen::Screen>),
     /// Write a simulated market that `screen` reads, and who in it is guilty
@@ -52,6 +55,7 @@ fn run(Arguments { command, seed, threads }: Arguments) -> Result {
     let terminal = Terminal::new();
     match command {
         Command::Demo(demo) => demo.run(seed, &terminal),
+        Command::Montecarlo(study) => study.run(seed, &terminal),
         Command::Screen(screen) => screen.run(seed, &terminal),
         Command::Train(train) => train.run(seed, &terminal),
         Command::Predict(predict) => predict.run(&terminal),

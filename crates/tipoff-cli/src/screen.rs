@@ -1,9 +1,11 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use tipoff::io::{Loaded, OutputFolder};
 use tipoff::mapper::{Cover, MapperParams, SelectionParams};
 use tipoff::market::EvidenceParams;
+use tipoff::rivals::{Rival, RivalComparison, RivalParams};
 use tipoff::screen::{FILES, ScreenParams};
 use tipoff_report::ScreenReport;
 
@@ -58,11 +60,17 @@ struct MapperOptions {
     /// Least trades a company, for each comparison of suspects with the others
     #[arg(long, value_name = "TRADES", value_delimiter = ',', default_values_t = ScreenParams::default().liquidity)]
     liquidity: Vec<usize>,
+    /// Write rivals.csv: how the candidates of these methods, or of all eight, traded beside Mapper's
+    #[arg(long, value_name = "NAME", value_delimiter = ',', num_args = 0..=1, default_missing_values = Rival::ALL.map(Rival::name),
+        value_parser = PossibleValuesParser::new(Rival::ALL.map(Rival::name)).try_map(|name| name.parse::<Rival>()))]
+    rivals: Vec<Rival>,
 }
 
 impl Screen {
     pub fn run(self, seed: u64, terminal: &Terminal) -> Result {
-        let out = self.files.output(&self.out, &[&FILES[..], &[REPORT]].concat())?;
+        let mut out = self
+            .files
+            .output(&self.out, &[&FILES[..], &[REPORT, RivalComparison::FILE]].concat())?;
         let suspects = self.suspects.as_ref().map(tipoff::io::read_investor_list).transpose()?;
         let mut input = self.files.read(terminal)?;
         input.account.notes.extend(suspects.iter().flat_map(|list| list.notes.clone()));
@@ -81,6 +89,12 @@ impl Screen {
             .other_suspects(suspects.map(|list| list.ids))
             .seed(seed);
         let screen = params.run_with(&input.market, terminal.watch())?;
+        if !self.mapper.rivals.is_empty() {
+            let (rivals, watch) = (&self.mapper.rivals, terminal.watch());
+            let compared =
+                RivalParams::default().compare_with(&input.market, &screen, rivals, watch)?;
+            out.write_table(RivalComparison::FILE, &compared.table())?;
+        }
         publish(&screen, &input, out, terminal)
     }
 }

@@ -23,10 +23,23 @@ pub enum Error {
     #[cfg(feature = "mapper")]
     #[error(transparent)]
     Mapper(#[from] tda_mapper::Error),
+    /// From `contagion-sim`.
+    #[cfg(feature = "sim")]
+    #[error(transparent)]
+    Sim(contagion_sim::Error),
     /// From `tabular-ml`.
     #[cfg(feature = "ml")]
     #[error(transparent)]
     Ml(tabular_ml::Error),
+    /// A user's detector failed in a Monte Carlo study.
+    #[cfg(feature = "montecarlo")]
+    #[error("the detector `{name}` failed: {cause}")]
+    Detector {
+        /// Its name.
+        name: String,
+        /// What went wrong.
+        cause: crate::montecarlo::DetectorError,
+    },
     /// From `insider-io`.
     #[cfg(feature = "io")]
     #[error(transparent)]
@@ -39,6 +52,16 @@ impl From<insider_features::Error> for Error {
         match error {
             insider_features::Error::Cancelled(cancelled) => Self::Cancelled(cancelled),
             error => Self::Market(error),
+        }
+    }
+}
+
+#[cfg(feature = "sim")]
+impl From<contagion_sim::Error> for Error {
+    fn from(error: contagion_sim::Error) -> Self {
+        match error {
+            contagion_sim::Error::Cancelled => Self::Cancelled(tipoff_core::Cancelled),
+            error => Self::Sim(error),
         }
     }
 }

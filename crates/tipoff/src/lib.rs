@@ -25,6 +25,8 @@
 //! | Module | What |
 //! |---|---|
 //! | `screen` | The pipeline behind `tipoff screen` |
+//! | `montecarlo` | The pipeline behind `tipoff montecarlo` |
+//! | `rivals` | Algorithm 1's eight rivals, on simulated or real data |
 //! | `train`, `predict` | The pipelines behind `tipoff train` and `tipoff predict` |
 //! | `market` | `insider-features`: records, returns, bets and evidence |
 //! | `mapper` | `tda-mapper`: Mapper graphs and Algorithm 1 |
@@ -33,6 +35,10 @@
 //! | `io` | `insider-io`: files to records and back |
 
 mod error;
+#[cfg(feature = "montecarlo")]
+pub mod montecarlo;
+#[cfg(feature = "rivals")]
+pub mod rivals;
 #[cfg(feature = "predict")]
 pub mod predict;
 #[cfg(feature = "screen")]
