@@ -37,10 +37,10 @@
 mod error;
 #[cfg(feature = "montecarlo")]
 pub mod montecarlo;
-#[cfg(feature = "rivals")]
-pub mod rivals;
 #[cfg(feature = "predict")]
 pub mod predict;
+#[cfg(feature = "rivals")]
+pub mod rivals;
 #[cfg(feature = "screen")]
 pub mod screen;
 #[cfg(feature = "train")]
