@@ -60,16 +60,17 @@ mod rings;
 mod stats;
 mod study;
 mod tables;
+mod timeline;
 
 pub use bets::{Bet, LeftOut, UnusedTrades};
 pub use error::{Error, RecordError};
 pub use evidence::{
-    BetBook, CompanyBets, Coverage, Evidence, EvidenceParams, Guard, InvestorEvidence,
-    PairEvidence, ReviewItem, Status, Verdict,
+    BetBook, Chance, CompanyBets, Coverage, Evidence, EvidenceParams, Guard, InvestorEvidence,
+    Odds, PairEvidence, ReviewItem, Status, Verdict,
 };
 pub use jiff::civil::{Date, Time, date};
 pub use market::{CompanyId, InvestorId, Market, MarketBuilder};
-pub use network::InsiderNetwork;
+pub use network::{InsiderNetwork, Seat};
 pub use records::{Announcement, Instrument, Price, Side, TimeOfDay, Trade};
 pub use returns::{Activity, DailyReturn, Lenses, PairReturns, PairSummary, return_matrix};
 pub use rings::{Ring, RingMember, RingParams};
@@ -81,3 +82,4 @@ pub use tables::{
     Breakdown, BreakdownRow, CompanyActivity, ComparedPair, Comparison, Description, GroupProfile,
     Overlap, Spread,
 };
+pub use timeline::PlacedTrade;

@@ -1,5 +1,9 @@
 //! The network in which insiders of one company are neighbours.
 
+mod paths;
+
+pub use paths::Seat;
+
 use crate::{CompanyId, InvestorId, Market};
 
 /// Who is an insider of which companies.

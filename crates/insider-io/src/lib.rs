@@ -56,8 +56,8 @@ mod write;
 
 pub use error::Error;
 pub use market::{
-    Account, ColumnChoice, ColumnUse, InvestorList, Loaded, ReadParams, RowFilter, SkipCause,
-    Skipped, SkippedRow, TableAccount, TableKind, read_investor_list, read_market,
+    Account, ColumnChoice, ColumnUse, InvestorList, Loaded, Provenance, ReadParams, RowFilter,
+    SkipCause, Skipped, SkippedRow, TableAccount, TableKind, read_investor_list, read_market,
     read_market_with,
 };
 pub use market::{Links, read_edges, read_memberships};

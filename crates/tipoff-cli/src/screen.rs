@@ -6,7 +6,7 @@ use tipoff::io::{Loaded, OutputFolder};
 use tipoff::mapper::{Cover, MapperParams, SelectionParams};
 use tipoff::market::EvidenceParams;
 use tipoff::rivals::{Rival, RivalComparison, RivalParams};
-use tipoff::screen::{FILES, ScreenParams};
+use tipoff::screen::{CaseParams, FILES, ScreenParams};
 use tipoff_report::ScreenReport;
 
 use crate::input::{MarketFiles, StudyOptions};
@@ -106,7 +106,9 @@ pub fn publish(
     mut out: OutputFolder,
     terminal: &Terminal,
 ) -> Result {
-    let report = ScreenReport::of_files(screen, input);
+    let cases =
+        CaseParams::default().collect_with(screen, &input.market, None, terminal.watch())?;
+    let report = ScreenReport::of_files(screen, input).cases(&cases);
     screen.write(input, &mut out)?;
     out.write(REPORT, report.page().html()?)?;
     let page = out.path().join(REPORT);

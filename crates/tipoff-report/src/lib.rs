@@ -13,14 +13,19 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! A [`Page`] is a list of [`Section`]s, which hold sentences and tables. Ids and
-//! other text from users' files stay text, in a browser and in a terminal.
+//! A [`Page`] is a list of [`Section`]s, which hold sentences, tables and
+//! [figures](figure). Ids and other text from users' files stay text, in a browser and in a terminal.
 
+pub mod figure;
+mod grid;
 mod page;
 mod screen;
+mod section;
 mod train;
 pub mod words;
 
-pub use page::{Error, Grid, Page, Section};
+pub use grid::Grid;
+pub use page::{Error, Page};
 pub use screen::ScreenReport;
+pub use section::Section;
 pub use train::TrainReport;

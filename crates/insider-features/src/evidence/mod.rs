@@ -1,6 +1,7 @@
 //! Calibrated evidence that somebody knew the direction of news in advance.
 
 mod book;
+mod chance;
 mod coverage;
 mod family;
 mod investor;
@@ -15,6 +16,7 @@ use serde::{Deserialize, Serialize};
 use tipoff_core::{Stage, Watch, unwatched};
 
 pub use book::{BetBook, CompanyBets};
+pub use chance::{Chance, Odds};
 pub use coverage::Coverage;
 use investor::{AllNews, Trials, try_investor};
 

@@ -69,6 +69,12 @@ pub(super) fn upper_tail(draws: &[Draw], total: i64) -> f64 {
 }
 
 fn exact(draws: &[Draw], total: i64) -> f64 {
+    let (chances, lowest, folded) = convolved(draws);
+    folded + chances.iter().skip((total - lowest).max(0) as usize).rev().sum::<f64>()
+}
+
+/// The chance of each sum, the lowest of those sums, and the chance that was folded away.
+pub(super) fn convolved(draws: &[Draw]) -> (Vec<f64>, i64, f64) {
     // `chances[i]` is the chance of the sum `lowest + i`.
     let (mut chances, mut next, mut lowest, mut folded) = (vec![1.0], Vec::new(), 0_i64, 0.0);
     for draw in draws {
@@ -86,7 +92,7 @@ fn exact(draws: &[Draw], total: i64) -> f64 {
         chances.clear();
         chances.extend_from_slice(&next[from..to]);
     }
-    folded + chances.iter().skip((total - lowest).max(0) as usize).rev().sum::<f64>()
+    (chances, lowest, folded)
 }
 
 /// Barndorff-Nielsen's saddlepoint approximation, corrected for the lattice.

@@ -179,15 +179,15 @@ impl Trial {
     }
 }
 
-fn plain(wager: &Wager) -> Draw {
+pub(super) fn plain(wager: &Wager) -> Draw {
     wager.draw(wager.company.like(wager.news))
 }
 
-fn draws(wagers: &[Wager], draw: impl Fn(&Wager) -> Draw) -> Vec<Draw> {
+pub(super) fn draws(wagers: &[Wager], draw: impl Fn(&Wager) -> Draw) -> Vec<Draw> {
     wagers.iter().map(draw).collect()
 }
 
-fn points(wagers: &[Wager], draws: &[Draw]) -> i64 {
+pub(super) fn points(wagers: &[Wager], draws: &[Draw]) -> i64 {
     wagers.iter().zip(draws).map(|(wager, draw)| i64::from(draw.points[wager.level()])).sum()
 }
 

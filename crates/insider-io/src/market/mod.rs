@@ -14,6 +14,7 @@ pub(crate) mod locate;
 mod mapping;
 mod memo;
 mod params;
+mod provenance;
 mod records;
 mod side;
 mod skipped;
@@ -30,6 +31,7 @@ pub use account::{Account, ColumnUse, SkipCause, TableAccount};
 pub use id_list::{InvestorList, read_investor_list};
 pub use links::{Links, read_edges, read_memberships};
 pub use params::{ColumnChoice, ReadParams, RowFilter, TableKind};
+pub use provenance::Provenance;
 pub use skipped::{Skipped, SkippedRow};
 
 use crate::Error;
@@ -45,6 +47,8 @@ pub struct Loaded {
     pub skipped: Skipped,
     /// Each table's files, counts, columns and notes.
     pub account: Account,
+    /// The settings, and each file's checksum.
+    pub provenance: Provenance,
 }
 
 /// Reads the tables in `folder`. The order of their rows does not matter.
@@ -103,7 +107,12 @@ pub fn read_market_with(
     let companies = look_alikes("companies", market.companies().map(|id| market.company_name(id)));
     let investors = look_alikes("investors", market.investors().map(|id| market.investor_name(id)));
     let notes = [unread, companies, investors].into_iter().flatten().collect();
-    Ok(Loaded { market, skipped: loader.skipped.finish(), account: Account { tables, notes } })
+    Ok(Loaded {
+        market,
+        skipped: loader.skipped.finish(),
+        account: Account { tables, notes },
+        provenance: Provenance::new(&located, params),
+    })
 }
 
 /// Warns of ids that one file's letter case, or a spreadsheet's lost zeros, may have split in two.

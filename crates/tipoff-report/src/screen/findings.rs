@@ -18,7 +18,14 @@ impl ScreenReport<'_> {
     fn pairs(&self, more: &[&str], wanted: impl Fn(&Verdict) -> bool, most: usize) -> Grid {
         let columns = [&["investor", "company"], &EVIDENCE[..], more].concat();
         let rows = positions(&self.screen.pairs, |pair| wanted(&pair.verdict));
-        Grid::pick(&self.screen.pairs_table(self.market), &columns, rows, most)
+        self.pair_grid(&columns, rows, most)
+    }
+
+    fn pair_grid(&self, columns: &[&str], rows: impl Iterator<Item = usize>, most: usize) -> Grid {
+        Grid::pick(&self.screen.pairs_table(self.market), columns, rows, most).linked(|row| {
+            let pair = &self.screen.pairs[row].summary;
+            self.case_link(pair.investor, Some(pair.company))
+        })
     }
 
     /// Those tested across companies; the others repeat a flagged pair.
@@ -27,6 +34,38 @@ impl ScreenReport<'_> {
         let rows =
             positions(&self.screen.investors, |i| i.flagged_in.is_none() && wanted(&i.verdict));
         Grid::pick(&self.screen.investors_table(self.market), &columns, rows, most)
+            .linked(|row| self.case_link(self.screen.investors[row].investor, None))
+    }
+
+    pub(super) fn answer(&self) -> Section {
+        let (coverage, flagged) = (self.summary.coverage, self.summary.investors.flagged);
+        let tested = count(coverage.investors_tested, "tested investor");
+        let mut section = Section::new("The answer");
+        match (coverage.investors_tested, flagged) {
+            _ if self.screen.params.study.shift != 0 => section.notice(format!(
+                "This is a placebo run on shifted dates, so nothing here is evidence about anyone. Flags: {}.",
+                whole(flagged)
+            )),
+            (0, 0) => section.notice("Nobody is flagged, as nobody could be tested."),
+            (_, 0) => section.notice(format!("Nobody is flagged. Of {tested}, none stands out from chance.")),
+            _ => section.flag(format!(
+                "Of {tested}, {} traded the right way before news more often than chance explains, and {} \
+                 flagged. A flag is a lead, not proof.",
+                whole(flagged),
+                if flagged == 1 { "is" } else { "are" },
+            )),
+        };
+        if coverage.investors > coverage.investors_tested {
+            let untested = count(coverage.investors - coverage.investors_tested, "investor");
+            section.say(format!(
+                "{untested} could not be tested, which neither accuses nor clears them."
+            ));
+        }
+        section.say("Mapper candidates and bets for review are listed too. They are not flags, and every market has them.");
+        if self.file.is_some_and(|file| !file.cases.is_empty()) {
+            section.say("A linked name opens that record. In a long list only the top rows are linked or shown; the CSV files beside this page hold every row.");
+        }
+        section
     }
 
     pub(super) fn flags(&self, most: usize) -> Section {
@@ -149,7 +188,10 @@ impl ScreenReport<'_> {
             "insider_distance",
         ];
         let rows = positions(&self.screen.pairs, |pair| pair.mapper_candidate);
-        section.show(Grid::pick(&self.screen.pairs_table(self.market), &columns, rows, most));
+        section.show(self.pair_grid(&columns, rows, most));
+        if most > super::FEW {
+            self.candidate_figures(&mut section);
+        }
         section
     }
 
@@ -175,7 +217,10 @@ impl ScreenReport<'_> {
                      bets, some are large and right by chance.",
                     count(self.summary.coverage.bets, "bet")
                 ))
-                .show(Grid::pick(&self.screen.review_table(self.market), columns, rows, most));
+                .show(Grid::pick(&self.screen.review_table(self.market), columns, rows, most).linked(|row| {
+                    let bet = &self.screen.review[row].bet;
+                    self.case_link(bet.investor, Some(bet.company))
+                }));
         }
         section
     }

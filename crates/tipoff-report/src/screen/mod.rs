@@ -1,13 +1,18 @@
+mod case;
+mod case_figures;
 mod coverage;
 mod findings;
 mod input;
+mod mapper;
+mod market;
 mod paper;
+mod repeat;
 
 use tipoff::io::Loaded;
-use tipoff::market::Market;
-use tipoff::screen::{Screen, Summary};
+use tipoff::market::{CompanyId, InvestorId, Market};
+use tipoff::screen::{CaseFile, Screen, Summary};
 
-use crate::Page;
+use crate::{Page, Section};
 
 const TITLE: &str = "tipoff screen";
 
@@ -15,24 +20,39 @@ const TITLE: &str = "tipoff screen";
 const FEW: usize = 10;
 const MANY: usize = 200;
 
-/// A screen in plain words and ranked tables.
+/// A screen in plain words, ranked tables, figures and case views.
 #[derive(Debug)]
+#[must_use]
 pub struct ScreenReport<'a> {
     screen: &'a Screen,
     market: &'a Market,
     summary: Summary<'a>,
     input: Option<&'a Loaded>,
+    file: Option<&'a CaseFile>,
+    added: Vec<Section>,
 }
 
 impl<'a> ScreenReport<'a> {
     /// The report on the `screen` of `market`.
     pub fn new(screen: &'a Screen, market: &'a Market) -> Self {
-        Self { screen, market, summary: screen.summary(market), input: None }
+        let summary = screen.summary(market);
+        Self { screen, market, summary, input: None, file: None, added: Vec::new() }
     }
 
-    /// The same for a market read from files, with what was read and skipped.
+    /// The same for a market read from files, with what was read and skipped, and checksums.
     pub fn of_files(screen: &'a Screen, input: &'a Loaded) -> Self {
         Self { input: Some(input), ..Self::new(screen, &input.market) }
+    }
+
+    /// Adds this screen's case views, Mapper graphs and insider network to the page.
+    pub fn cases(self, file: &'a CaseFile) -> Self {
+        Self { file: Some(file), ..self }
+    }
+
+    /// Adds a section to the page, after the flags and any that were added before.
+    pub fn section(mut self, section: Section) -> Self {
+        self.added.push(section);
+        self
     }
 
     /// The short version, for a terminal.
@@ -48,21 +68,31 @@ impl<'a> ScreenReport<'a> {
         Page::new(TITLE, sections)
     }
 
-    /// The full version, with the top of each ranking and the paper's tables.
+    /// The full version, with the top of each ranking, the figures and the paper's tables.
     pub fn page(&self) -> Page {
-        let sections = [
-            self.coverage(),
-            self.flags(MANY),
-            self.rankings(MANY),
-            self.candidates(MANY),
-            self.review(MANY),
-            self.read(MANY),
-            self.method(),
-            self.description(),
-        ];
-        Page::new(
-            TITLE,
-            sections.into_iter().chain(self.screen.profiles.iter().map(paper::profile)),
-        )
+        let first = [self.answer(), self.coverage(), self.flags(MANY)];
+        let lists = [self.candidates(MANY), self.graphs(), self.review(MANY), self.rankings(MANY)];
+        let sections = (first.into_iter().chain(self.added.iter().cloned()).chain(lists))
+            .chain([self.description(), self.network()])
+            .chain(self.screen.profiles.iter().map(paper::profile))
+            .chain([self.read(MANY), self.method(), self.repeat()]);
+        let mut page = Page::new(TITLE, sections);
+        if let Some(file) = self.file {
+            for (position, case) in file.cases.iter().enumerate() {
+                page.view(case_id(position), self.case(case, file));
+            }
+            self.graph_views(&mut page, file);
+        }
+        page
     }
+
+    /// The id of the view of an investor's case in one company, or across companies, if they have one.
+    pub fn case_link(&self, investor: InvestorId, company: Option<CompanyId>) -> Option<String> {
+        let mut cases = self.file?.cases.iter();
+        cases.position(|case| (case.investor, case.company()) == (investor, company)).map(case_id)
+    }
+}
+
+fn case_id(position: usize) -> String {
+    format!("case-{}", position + 1)
 }

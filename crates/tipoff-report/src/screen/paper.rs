@@ -45,6 +45,7 @@ impl ScreenReport<'_> {
                 degree.unwrap_or_default(),
             ))
             .show(Grid::new(&spreads.finish()));
+        self.histograms(&mut section);
         section
     }
 }

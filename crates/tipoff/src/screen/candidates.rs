@@ -43,8 +43,8 @@ type PairLens<'a> = Box<dyn Fn(PairView) -> Option<f64> + Send + Sync + 'a>;
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub struct Detector<'a> {
-    lenses: Vec<(PairLens<'a>, Target)>,
-    clusterer: Box<dyn Clusterer + 'a>,
+    pub(super) lenses: Vec<(PairLens<'a>, Target)>,
+    pub(super) clusterer: Box<dyn Clusterer + 'a>,
 }
 
 impl std::fmt::Debug for Detector<'_> {
@@ -138,7 +138,7 @@ impl<'a> Detector<'a> {
 pub(super) struct Cloud {
     daily: Vec<Vec<DailyReturn>>,
     /// For each calendar and, within it, each lens: a value for every pair.
-    values: Vec<Vec<f64>>,
+    pub values: Vec<Vec<f64>>,
 }
 
 impl Cloud {

@@ -5,8 +5,10 @@
 //! number with [`Screen::placebos`]. Only the calibrated test **flags**.
 
 mod candidates;
+mod cases;
 #[cfg(feature = "io")]
 mod files;
+mod graphs;
 mod result;
 mod summary;
 mod tables;
@@ -22,8 +24,10 @@ use tipoff_core::{Stage, Watch, unwatched};
 
 use candidates::{Cloud, Selection};
 pub use candidates::{Detector, PairView};
+pub use cases::{Case, CaseFile, CaseParams, Holding};
 #[cfg(feature = "io")]
 pub use files::FILES;
+pub use graphs::{LensGraph, MapperView};
 pub use result::{ListOverlap, Placebo, Profile, Screen, ScreenedPair, Suspects};
 pub use summary::{DataGaps, Flags, Summary};
 

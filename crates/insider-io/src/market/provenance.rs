@@ -1,0 +1,39 @@
+//! What it takes to read the same market again.
+
+use std::io::Read;
+use std::path::Path;
+
+use sha2::{Digest, Sha256};
+
+use super::ReadParams;
+use super::locate::Located;
+
+/// The settings and the files from which a market was read.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Provenance {
+    /// The settings.
+    pub params: ReadParams,
+    /// Each file, named as in the [`Account`](super::Account), with its SHA-256 as
+    /// `sha256sum` prints it; `None` for one that could not be read a second time.
+    pub checksums: Vec<(String, Option<String>)>,
+}
+
+impl Provenance {
+    pub(super) fn new(tables: &[Located], params: &ReadParams) -> Self {
+        let files = tables.iter().flat_map(|table| {
+            table.files.files.iter().map(|file| (table.name_of(file), sha256(file)))
+        });
+        Self { params: params.clone(), checksums: files.collect() }
+    }
+}
+
+fn sha256(path: &Path) -> Option<String> {
+    // Opening a pipe again would wait for ever.
+    let mut file = std::fs::File::open(Some(path).filter(|path| path.is_file())?).ok()?;
+    let (mut hash, mut buffer) = (Sha256::new(), vec![0; 1 << 16]);
+    while let read @ 1.. = file.read(&mut buffer).ok()? {
+        hash.update(&buffer[..read]);
+    }
+    Some(hash.finalize().iter().map(|byte| format!("{byte:02x}")).collect())
+}

@@ -1,0 +1,62 @@
+//! What it takes to get the same results again.
+
+use serde_json::Value;
+use tipoff::Table;
+
+use super::{MANY, ScreenReport};
+use crate::words::count;
+use crate::{Grid, Section};
+
+impl ScreenReport<'_> {
+    pub(super) fn repeat(&self) -> Section {
+        let mut section = Section::new("To repeat this run");
+        section.say(format!(
+            "tipoff {} gives the same results from the same input and settings, on any number of threads.",
+            env!("CARGO_PKG_VERSION")
+        ));
+        let mut settings = Vec::new();
+        flatten("", &serde_json::to_value(&self.screen.params).unwrap_or_default(), &mut settings);
+        if let Some(names) = &self.screen.params.other_suspects {
+            settings.push(("other_suspects".into(), count(names.len(), "name")));
+        }
+        if let Some(input) = self.input {
+            let (read, files) = (&input.provenance.params, &input.provenance.checksums);
+            settings
+                .extend(read.columns.iter().map(|choice| ("--column".into(), choice.to_string())));
+            settings
+                .extend(read.filters.iter().map(|filter| ("--where".into(), filter.to_string())));
+            let spelling = serde_json::json!({
+                "date_order": read.date_order, "decimal": read.decimal, "time_zone": read.time_zone,
+            });
+            flatten("input", &spelling, &mut settings);
+            let table = Table::over(files)
+                .column("file", |f| f.0.as_str())
+                .column("SHA-256", |f| f.1.as_deref());
+            section.show(Grid::pick(
+                &table.finish(),
+                &["file", "SHA-256"],
+                0..files.len(),
+                10 * MANY,
+            ));
+        }
+        let table = Table::over(&settings)
+            .column("setting", |s| s.0.as_str())
+            .column("value", |s| s.1.as_str());
+        section.show(Grid::new(&table.finish()));
+        section
+    }
+}
+
+/// Lists each setting that is in use under its dotted path.
+fn flatten(path: &str, value: &Value, settings: &mut Vec<(String, String)>) {
+    match value {
+        Value::Null => {}
+        Value::Object(fields) => {
+            for (name, value) in fields {
+                flatten(format!("{path}.{name}").trim_start_matches('.'), value, settings);
+            }
+        }
+        Value::String(text) => settings.push((path.into(), text.clone())),
+        other => settings.push((path.into(), other.to_string())),
+    }
+}

@@ -1,0 +1,211 @@
+//! What a reader needs to judge the top of each list.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use insider_features::{
+    Bet, Chance, CompanyId, Date, InsiderNetwork, InvestorId, Market, Odds, PlacedTrade, Seat,
+    Verdict,
+};
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+use tipoff_core::{Stage, Watch, unwatched};
+
+use super::{Detector, MapperView, Screen, ScreenedPair};
+use crate::Error;
+
+/// Companies whose prices and insiders a case across companies shows.
+const MOST_HOLDINGS: usize = 2;
+
+/// Seats in [`CaseFile::network`].
+const MOST_SEATS: usize = 2500;
+
+/// How many of each list get a case.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct CaseParams {
+    /// Flagged pairs.
+    pub pairs: usize,
+    /// Investors who are flagged only across companies.
+    pub investors: usize,
+    /// Mapper candidates.
+    pub candidates: usize,
+    /// Bets for review.
+    pub review: usize,
+    /// Companies whose Mapper graphs are built: those with the most candidates.
+    pub graphs: usize,
+}
+
+impl Default for CaseParams {
+    /// As many as keep a report at a few megabytes.
+    fn default() -> Self {
+        Self { pairs: 150, investors: 40, candidates: 60, review: 20, graphs: 8 }
+    }
+}
+
+tipoff_core::setters!(CaseParams {
+    pairs: usize,
+    investors: usize,
+    candidates: usize,
+    review: usize,
+    graphs: usize,
+});
+
+/// The material behind the top of a screen's lists. Having a case is no accusation:
+/// only [`Case::verdict`] flags.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct CaseFile {
+    /// Flagged pairs, flagged investors, candidates and pairs with a bet for review, each once.
+    pub cases: Vec<Case>,
+    /// The price line of each company among the cases' holdings.
+    pub prices: BTreeMap<CompanyId, Vec<(Date, f64)>>,
+    /// Mapper's graphs for some companies, or for all pairs if they were pooled.
+    pub graphs: Vec<MapperView>,
+    /// Up to 2,500 seats of the insider network, those at the cases' companies first.
+    pub network: Vec<Seat>,
+    /// The market's trading days.
+    pub trading_days: usize,
+}
+
+/// One investor's record in one company, or across companies.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Case {
+    /// The investor.
+    pub investor: InvestorId,
+    /// Their pair; `None` for a record across companies.
+    pub pair: Option<ScreenedPair>,
+    /// The test of this record.
+    pub verdict: Verdict,
+    /// Every bet under the verdict's window, by company and date.
+    pub bets: Vec<Bet>,
+    /// What chance would have scored; `None` without a p-value.
+    pub chance: Option<Chance>,
+    /// The company, or the two in which they bet most money.
+    pub holdings: Vec<Holding>,
+}
+
+/// An investor's dealings with one company.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Holding {
+    /// The company.
+    pub company: CompanyId,
+    /// All their trades in it.
+    pub trades: Vec<PlacedTrade>,
+    /// A shortest path to its insiders; see [`InsiderNetwork::path`].
+    pub path: Vec<Seat>,
+}
+
+impl Case {
+    /// The company of a pair's case.
+    pub fn company(&self) -> Option<CompanyId> {
+        self.pair.map(|pair| pair.summary.company)
+    }
+
+    fn new(
+        screen: &Screen,
+        investor: InvestorId,
+        verdict: Verdict,
+        pair: Option<ScreenedPair>,
+    ) -> Self {
+        let company = pair.map(|pair| pair.summary.company);
+        let own = screen.bets_of(investor, verdict.window).iter();
+        let bets: Vec<Bet> =
+            own.filter(|bet| company.is_none_or(|c| c == bet.company)).cloned().collect();
+        let stake = |bets: &[Bet]| bets.iter().filter_map(|bet| bet.value).sum::<f64>();
+        let mut largest: Vec<&[Bet]> = bets.chunk_by(|a, b| a.company == b.company).collect();
+        largest.sort_by(|a, b| stake(b).total_cmp(&stake(a)).then(b.len().cmp(&a.len())));
+        let largest = largest.iter().take(MOST_HOLDINGS).map(|bets| bets[0].company);
+        let companies = company.map_or_else(|| largest.collect(), |company| vec![company]);
+        let holding = |company| Holding { company, trades: Vec::new(), path: Vec::new() };
+        let holdings = companies.into_iter().map(holding).collect();
+        Self { investor, pair, verdict, bets, chance: None, holdings }
+    }
+}
+
+impl Screen {
+    /// The investor's bets under one window, by company and date. O(log bets).
+    pub fn bets_of(&self, investor: InvestorId, window: u16) -> &[Bet] {
+        let (bets, key) = (&self.evidence.bets, (investor, window));
+        let from = bets.partition_point(|bet| (bet.investor, bet.window) < key);
+        &bets[from..bets.partition_point(|bet| (bet.investor, bet.window) <= key)]
+    }
+}
+
+impl CaseParams {
+    /// The cases of the `screen` of `market`. Only their companies are studied again.
+    ///
+    /// # Errors
+    /// Those of [`ScreenParams::run`](super::ScreenParams::run), if the screen is not of this market.
+    pub fn collect(&self, screen: &Screen, market: &Market) -> Result<CaseFile, Error> {
+        self.collect_with(screen, market, None, unwatched)
+    }
+
+    /// [`Self::collect`] with progress, and the screen's `detector` if it was not the paper's.
+    ///
+    /// # Errors
+    /// Those of [`Self::collect`], and [`Error::Cancelled`].
+    pub fn collect_with(
+        &self,
+        screen: &Screen,
+        market: &Market,
+        detector: Option<&Detector>,
+        watch: impl Watch,
+    ) -> Result<CaseFile, Error> {
+        let study = screen.params.study.prepare(market)?;
+        let network = InsiderNetwork::new(market);
+        let mut cases = self.choose(screen);
+        let shown: Vec<CompanyId> =
+            cases.iter().flat_map(|case| &case.holdings).map(|h| h.company).collect();
+        let bet_on = cases.iter().flat_map(|case| &case.bets).map(|bet| bet.company);
+        let companies: BTreeSet<CompanyId> = bet_on.chain(shown.iter().copied()).collect();
+        let odds = companies.par_iter().filter_map(|&id| Some((id, Odds::new(study.company(id)?))));
+        let odds: BTreeMap<CompanyId, Odds> = odds.collect();
+
+        let stage = Stage::new("preparing cases", cases.len(), &watch);
+        cases.par_iter_mut().try_for_each(|case| {
+            let chance =
+                |_| screen.evidence.chance(&case.bets, case.pair.is_none(), |id| odds.get(&id));
+            case.chance = case.verdict.p_value.and_then(chance);
+            for holding in &mut case.holdings {
+                let trades =
+                    |odds: &Odds| odds.company().placed_trades(case.investor, case.verdict.window);
+                holding.trades = odds.get(&holding.company).map(trades).unwrap_or_default();
+                holding.path = network.path(case.investor, holding.company);
+            }
+            stage.advance(1)
+        })?;
+        let price_line = |id: &CompanyId| Some((*id, odds.get(id)?.company().price_line()));
+        Ok(CaseFile {
+            prices: shown.iter().filter_map(price_line).collect(),
+            graphs: MapperView::top(screen, &study, detector, self.graphs, &watch)?,
+            network: network.seats_from(&shown, MOST_SEATS),
+            trading_days: study.trading_days().len(),
+            cases,
+        })
+    }
+
+    fn choose(&self, screen: &Screen) -> Vec<Case> {
+        let ids = |pair: &ScreenedPair| (pair.summary.investor, pair.summary.company);
+        let of_pair = |pair: &ScreenedPair| {
+            Case::new(screen, pair.summary.investor, pair.verdict, Some(*pair))
+        };
+        let flagged = screen.pairs.iter().filter(|pair| pair.verdict.flagged()).take(self.pairs);
+        let across =
+            screen.investors.iter().filter(|i| i.verdict.flagged() && i.flagged_in.is_none());
+        let across =
+            across.take(self.investors).map(|i| Case::new(screen, i.investor, i.verdict, None));
+        let candidates =
+            screen.pairs.iter().filter(|pair| pair.mapper_candidate).take(self.candidates);
+        let review = screen.review.iter().take(self.review);
+        let review: BTreeSet<_> =
+            review.map(|item| (item.bet.investor, item.bet.company)).collect();
+        let review = screen.pairs.iter().filter(|pair| review.contains(&ids(pair)));
+
+        let mut seen = BTreeSet::new();
+        let cases = flagged.map(of_pair).chain(across).chain(candidates.chain(review).map(of_pair));
+        cases.filter(|case| seen.insert((case.investor, case.company()))).collect()
+    }
+}
