@@ -50,11 +50,13 @@
 //! This crate reads no files; `insider-io` does.
 
 mod bets;
+mod clouds;
 mod error;
 mod evidence;
 mod market;
 mod network;
 mod records;
+mod reference;
 mod returns;
 mod rings;
 mod stats;
@@ -63,6 +65,7 @@ mod tables;
 mod timeline;
 
 pub use bets::{Bet, LeftOut, UnusedTrades};
+pub use clouds::{Cloud, PairClouds};
 pub use error::{Error, RecordError};
 pub use evidence::{
     BetBook, Chance, CompanyBets, Coverage, Evidence, EvidenceParams, Guard, InvestorEvidence,
@@ -72,6 +75,7 @@ pub use jiff::civil::{Date, Time, date};
 pub use market::{CompanyId, InvestorId, Market, MarketBuilder};
 pub use network::{InsiderNetwork, Seat};
 pub use records::{Announcement, Instrument, Price, Side, TimeOfDay, Trade};
+pub use reference::{Matched, ReferenceParams, TradingDays};
 pub use returns::{Activity, DailyReturn, Lenses, PairReturns, PairSummary, return_matrix};
 pub use rings::{Ring, RingMember, RingParams};
 pub use study::{

@@ -9,6 +9,7 @@ mod screen;
 mod simulate;
 mod terminal;
 mod train;
+mod validate;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -48,6 +49,8 @@ enum Command {
     Train(Box<train::Train>),
     /// Give each row of a table a trained model's probability
     Predict(predict::Predict),
+    /// Test whether trades before the news have another shape than the rest
+    Validate(Box<validate::Validate>),
 }
 
 fn run(Arguments { command, seed, threads }: Arguments) -> Result {
@@ -60,6 +63,7 @@ fn run(Arguments { command, seed, threads }: Arguments) -> Result {
         Command::Train(train) => train.run(seed, &terminal),
         Command::Predict(predict) => predict.run(&terminal),
         Command::Simulate(simulate) => simulate.run(seed, &terminal),
+        Command::Validate(validate) => validate.run(seed, &terminal),
     }
 }
 

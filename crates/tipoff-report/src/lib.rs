@@ -22,6 +22,7 @@ mod page;
 mod screen;
 mod section;
 mod train;
+mod validation;
 pub mod words;
 
 pub use grid::Grid;
@@ -29,3 +30,4 @@ pub use page::{Error, Page};
 pub use screen::ScreenReport;
 pub use section::Section;
 pub use train::TrainReport;
+pub use validation::validation_summary;

@@ -40,6 +40,10 @@ pub enum Error {
         /// What went wrong.
         cause: crate::montecarlo::DetectorError,
     },
+    /// From `gpd-fit`.
+    #[cfg(feature = "gibbs")]
+    #[error(transparent)]
+    Gibbs(gpd_fit::Error),
     /// From `insider-io`.
     #[cfg(feature = "io")]
     #[error(transparent)]
@@ -72,6 +76,16 @@ impl From<tabular_ml::Error> for Error {
         match error {
             tabular_ml::Error::Cancelled => tipoff_core::Cancelled.into(),
             error => Self::Ml(error),
+        }
+    }
+}
+
+#[cfg(feature = "gibbs")]
+impl From<gpd_fit::Error> for Error {
+    fn from(error: gpd_fit::Error) -> Self {
+        match error {
+            gpd_fit::Error::Cancelled => Self::Cancelled(tipoff_core::Cancelled),
+            error => Self::Gibbs(error),
         }
     }
 }

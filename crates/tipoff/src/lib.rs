@@ -31,6 +31,9 @@
 //! | `market` | `insider-features`: records, returns, bets and evidence |
 //! | `mapper` | `tda-mapper`: Mapper graphs and Algorithm 1 |
 //! | `ml` | `tabular-ml`: classifiers, tuning and evaluation |
+//! | `validate` | The pipeline behind `tipoff validate` |
+//! | `persistence` | `tda-persistence`: diagrams of grids, and distances between them |
+//! | `gibbs` | `gpd-fit`: the Gibbs model of a diagram, and tests of shape |
 //! | `sim` | `contagion-sim`: simulations with known truth |
 //! | `io` | `insider-io`: files to records and back |
 
@@ -45,10 +48,14 @@ pub mod rivals;
 pub mod screen;
 #[cfg(feature = "train")]
 pub mod train;
+#[cfg(feature = "validate")]
+pub mod validate;
 
 #[cfg(feature = "sim")]
 pub use contagion_sim as sim;
 pub use error::Error;
+#[cfg(feature = "gibbs")]
+pub use gpd_fit as gibbs;
 #[cfg(feature = "market")]
 pub use insider_features as market;
 #[cfg(feature = "io")]
@@ -56,6 +63,8 @@ pub use insider_io as io;
 pub use ndarray;
 #[cfg(feature = "ml")]
 pub use tabular_ml as ml;
+#[cfg(feature = "persistence")]
+pub use persistence;
 #[cfg(feature = "mapper")]
 pub use tda_mapper as mapper;
 pub use tipoff_core::{Cancelled, Cell, Progress, Table, TableBuilder, Watch, unwatched};
