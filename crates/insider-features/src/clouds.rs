@@ -4,7 +4,7 @@
 use jiff::civil::Date;
 use ndarray::Array2;
 
-use crate::stats::{Moments, ratio};
+use crate::stats::Moments;
 use crate::study::calendar::{day_number, slot};
 use crate::{CompanyId, CompanyStudy, DailyReturn, InvestorId, Market, Period};
 
@@ -19,6 +19,15 @@ pub struct Cloud {
     /// keep them together. Ordinary days are cut into windows as long as those
     /// before events.
     pub windows: Vec<usize>,
+}
+
+impl Cloud {
+    /// A copy with every return and profit divided by `spread`, such as the
+    /// company's [news spread](CompanyStudy::news_spread).
+    #[must_use]
+    pub fn divided_by(&self, spread: f64) -> Self {
+        Self { points: &self.points / spread, windows: self.windows.clone() }
+    }
 }
 
 /// One investor's two clouds in one company.
@@ -94,7 +103,8 @@ impl CompanyStudy<'_> {
                 }
             }
         }
-        ratio(before.mean(), ordinary.mean()).filter(|&spread| spread > 0.0)
+        // Rescaling leaves rounding noise where the price did not change at all.
+        (before.mean().min(ordinary.mean()) > 1e-12).then(|| before.mean() / ordinary.mean())
     }
 
     /// The period of each trading day, for a trade at an unknown time.

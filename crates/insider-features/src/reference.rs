@@ -19,7 +19,7 @@ use crate::{CompanyId, Error};
 pub struct ReferenceParams {
     /// The number of sets, up to 1,000. Default 30, as in Goel, Hansen and Kanniainen.
     pub sets: usize,
-    /// The largest ratio between the two pairs' days in either period. Default 1.5.
+    /// The largest ratio between the two pairs' days in either period. Default 2.
     pub max_ratio: f64,
     /// A reference is drawn evenly from this many of the closest that the set
     /// does not yet have. Default 5.
@@ -30,7 +30,7 @@ tipoff_core::setters!(ReferenceParams { sets: usize, max_ratio: f64, closest: us
 
 impl Default for ReferenceParams {
     fn default() -> Self {
-        Self { sets: 30, max_ratio: 1.5, closest: 5 }
+        Self { sets: 30, max_ratio: 2.0, closest: 5 }
     }
 }
 
@@ -131,9 +131,9 @@ mod tests {
     fn references_share_the_company_and_the_counts_and_are_not_reused() {
         let suspects = [pair(0, 20, 60), pair(0, 20, 60), pair(0, 200, 600), pair(2, 20, 60)];
         let others = [
-            pair(0, 30, 60),
-            pair(0, 31, 60),
-            pair(0, 20, 39),
+            pair(0, 40, 60),
+            pair(0, 41, 60),
+            pair(0, 20, 29),
             pair(1, 20, 60),
             pair(0, 21, 55),
             pair(0, 19, 70),

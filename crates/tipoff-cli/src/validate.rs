@@ -57,6 +57,9 @@ struct ModelOptions {
     /// The kernel's width, as a multiple of Scott's
     #[arg(long, value_name = "FACTOR", default_value_t = CloudParams::default().smoothing)]
     smoothing: f64,
+    /// Do not divide out the wider returns that news gives everybody; the p-values then reject too often
+    #[arg(long)]
+    raw_returns: bool,
     /// The model's form
     #[arg(long, value_enum, default_value_t = FormName::Tilted)]
     form: FormName,
@@ -89,6 +92,7 @@ impl Validate {
             .all(self.all)
             .holdout(self.holdout)
             .min_days(self.min_days)
+            .raw_returns(self.model.raw_returns)
             .clouds(CloudParams::default().smoothing(self.model.smoothing))
             .permutation(PermutationParams::default().permutations(self.permutations).seed(seed))
             .fit(FitParams::default().form(form).neighbours(self.model.neighbours))

@@ -56,11 +56,14 @@ fn findings(summary: &Summary) -> Section {
         of_tested(summary.mean_rejected),
         count(summary.shape_rejected_after_correction, "pair"),
     ));
-    if let Some(spread) = summary.news_spread.filter(|_| summary.shape_rejected > 0) {
+    if let Some(spread) = summary.news_spread {
+        let treatment = match summary.settings.raw_returns {
+            true => "That was left in, so the shape will differ for many who knew nothing",
+            false => "Each company's own figure was divided out before shapes were compared",
+        };
         section.say(format!(
-            "Prices move {spread:.2} times as far from a day before news as from another day, \
-             whoever trades. With that divided out, the difference in shape remains for {}.",
-            count(summary.shape_rejected - summary.explained_by_news, "pair"),
+            "Prices move a median {spread:.2} times as far from a day before news as from another \
+             day, whoever trades. {treatment}."
         ));
     }
     section.say("A difference is not evidence of inside knowledge, and this command flags nobody.");

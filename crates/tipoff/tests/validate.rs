@@ -162,7 +162,7 @@ fn a_run_can_be_cancelled_inside_a_pair_and_refuses_bad_settings() {
 }
 
 #[test]
-fn large_news_changes_everybodys_shape_and_the_second_look_says_so() {
+fn news_that_widens_everybodys_returns_is_no_finding() {
     let (days, mut builder, mut rng) = (weekdays(), Market::builder(), tipoff_core::stream(2, 0));
     let mut close = 100.0;
     for (nth, &day) in days.iter().enumerate() {
@@ -181,8 +181,8 @@ fn large_news_changes_everybodys_shape_and_the_second_look_says_so() {
             }
         }
     }
-    let validation = quick().all(true).run(&builder.finish().unwrap()).unwrap();
-    let summary = validation.summary();
-    assert!(summary.news_spread > Some(2.0) && summary.shape_rejected >= 6, "{summary:?}");
-    assert!(summary.shape_rejected - summary.explained_by_news <= 2, "{summary:?}");
+    let market = builder.finish().unwrap();
+    let [raw, default] = [quick().raw_returns(true), quick()]
+        .map(|params| params.all(true).run(&market).unwrap().summary().shape_rejected);
+    assert!(raw >= 6 && default <= 2, "{raw} and {default} of 16");
 }

@@ -4,19 +4,23 @@
 //! total order decides which cells a bar is given; the diagram is the same for
 //! any way of breaking ties.
 
+mod basins;
 mod components;
 mod link;
 mod plane;
 mod reduction;
+mod sweep;
 mod volume;
 
 use ndarray::{ArrayView, ArrayViewD, Dimension};
 use serde::{Deserialize, Serialize};
 use tipoff_core::{Watch, setters, unwatched};
 
+use sweep::{Entry, Sweep};
+
 use crate::error::{Error, is_ordinary, require_at_most};
 use crate::grid::{require_axes, unravel};
-use crate::{Bar, Diagram, Direction, MAX_CELLS};
+use crate::{Diagram, Direction, MAX_CELLS};
 
 /// The most cells in a 3-D field: 256 × 256 × 256.
 pub const MAX_VOLUME_CELLS: usize = 1 << 24;
@@ -124,7 +128,7 @@ impl PersistenceParams {
     ///
     /// A cell that is +∞ (−∞ for super-level sets) never enters, so it can mask
     /// out a region. In 1-D and 2-D the cost is a pass over the cells and a sort
-    /// of the saddles, with 9 bytes a cell besides the bars. In 3-D it is a sort
+    /// of the saddles, with 9 bytes a cell and about 50 a saddle. In 3-D it is a sort
     /// of the cells, with up to about 200 bytes each, and for H1 a matrix
     /// reduction that is cubic at worst and close to linear in practice.
     ///
@@ -186,35 +190,6 @@ impl PersistenceParams {
             Some(at) => {
                 Err(Error::Value { name: "field", index: unravel(at, shape), got: values[at] })
             }
-        }
-    }
-}
-
-/// A field being swept, and the bars found so far.
-struct Sweep<'a> {
-    params: &'a PersistenceParams,
-    values: &'a [f64],
-    found: Persistence,
-}
-
-impl Sweep<'_> {
-    fn wants(&self, dimension: usize) -> bool {
-        dimension < self.found.diagrams.len()
-    }
-
-    /// An integer that orders cells by when their value is reached.
-    fn time(&self, cell: usize) -> u64 {
-        // Adding zero turns -0 into 0.
-        let bits = (self.values[cell] * self.params.direction.sign() + 0.0).to_bits();
-        if bits >> 63 == 0 { bits | 1 << 63 } else { !bits }
-    }
-
-    fn record(&mut self, dimension: usize, birth: usize, death: Option<usize>) {
-        let death = death.filter(|&cell| self.values[cell].is_finite());
-        let bar = Bar { birth: self.values[birth], death: death.map(|cell| self.values[cell]) };
-        if bar.birth.is_finite() && bar.length() > self.params.min_length {
-            self.found.diagrams[dimension].bars.push(bar);
-            self.found.cells[dimension].push(BarCells { birth, death });
         }
     }
 }

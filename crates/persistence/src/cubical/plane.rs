@@ -5,168 +5,118 @@
 //! on those minima alone. The loops of a level set are the bounded components of
 //! its complement, so the same steps taken uphill, in reverse order, give H1.
 
+use std::cmp::Reverse;
+
 use tipoff_core::{Cancelled, Stage, Watch};
 
-use super::Sweep;
+use super::basins::Basins;
 use super::components::Components;
-use super::link::{Adjacency, NEIGHBOURS, earlier_neighbours};
+use super::link::{Adjacency, earlier_neighbours};
+use super::{Entry, Sweep};
+
+/// A way through a saddle. One with k pieces has k − 1 of them.
+#[derive(Clone, Copy)]
+struct Pass {
+    saddle: Entry,
+    /// The basins of the minima that it joins.
+    below: [u32; 2],
+    /// Those of the maxima, if H1 is wanted.
+    above: [u32; 2],
+}
 
 pub(super) fn pair(columns: usize, sweep: &mut Sweep, watch: &dyn Watch) -> Result<(), Cancelled> {
-    let stage = Stage::new("pairing cells", sweep.found.diagrams.len(), watch);
+    let stage = Stage::new("pairing cells", 2, watch);
     let links = earlier_neighbours(sweep.values, columns, sweep.params.direction);
     let [inside, complement] = Adjacency::of(sweep.params.connectivity);
-    let saddles = saddles(&links, columns, inside);
+    let mut minima = Basins::new(&links, columns, inside, false);
+    let mut maxima = sweep.wants(1).then(|| Basins::new(&links, columns, complement, true));
 
-    let mut basins = Basins::new(&links, columns, inside, false);
-    let first_pixel = basins.reached_from(columns + 3, sweep);
-    let mut components = basins.merge(&saddles, sweep, |sweep, minimum, saddle| {
-        sweep.record(0, minimum, Some(saddle));
+    let mut passes = Vec::new();
+    for_each_saddle(&links, columns, inside, |pixel, cell, pieces| {
+        for nth in 1..pieces {
+            let below = minima.joined_by(pixel, nth, sweep);
+            let above =
+                maxima.as_mut().map_or([0; 2], |maxima| maxima.joined_by(pixel, nth, sweep));
+            passes.push(Pass { saddle: sweep.entry(cell), below, above });
+        }
     });
-    sweep.record(0, basins.cell(components.oldest(first_pixel)), None);
+    let first_pixel = minima.reached_from(columns + 3, sweep);
+    let (minima, maxima) = (minima.into_extrema(), maxima.map(Basins::into_extrema));
+    let mut order = order_of_entry(&passes);
     stage.advance(1)?;
 
-    if sweep.wants(1) {
-        drop(basins);
-        let mut basins = Basins::new(&links, columns, complement, true);
-        basins.merge(&saddles, sweep, |sweep, maximum, saddle| {
-            sweep.record(1, saddle, Some(maximum));
+    let mut components = Components::new(minima.len());
+    for_each_in(&order, &passes, |Pass { saddle, below: [a, b], .. }| {
+        if let Some(younger) = components.merge(a, b, |basin| minima[basin as usize]) {
+            sweep.record(0, minima[younger as usize], saddle);
+        }
+    });
+    sweep.record(0, minima[components.oldest(first_pixel) as usize], Entry::NEVER);
+
+    if let Some(maxima) = maxima {
+        order.reverse();
+        let mut components = Components::new(maxima.len());
+        for_each_in(&order, &passes, |Pass { saddle, above: [a, b], .. }| {
+            if let Some(younger) = components.merge(a, b, |basin| Reverse(maxima[basin as usize])) {
+                sweep.record(1, saddle, maxima[younger as usize]);
+            }
         });
-        stage.advance(1)?;
     }
-    Ok(())
+    stage.advance(1)
 }
 
-/// A pixel's number in the framed array of links, and in the field.
-struct Saddle {
-    framed: u32,
-    cell: u32,
-}
-
-fn saddles(links: &[u8], columns: usize, adjacency: &Adjacency) -> Vec<Saddle> {
-    let mut saddles = Vec::new();
+/// Gives `visit` each saddle's number among the links, its number in the field
+/// and its count of pieces, in row-major order.
+fn for_each_saddle(
+    links: &[u8],
+    columns: usize,
+    adjacency: &Adjacency,
+    mut visit: impl FnMut(usize, usize, u8),
+) {
     let width = columns + 2;
-    let pieces = |link: &u8| adjacency.pieces[usize::from(*link)];
+    let pieces = |link: u8| adjacency.pieces[usize::from(link)];
     for (row, line) in links[width..links.len() - width].chunks_exact(width).enumerate() {
-        for (run, links) in line[1..].chunks(16).enumerate() {
+        for (run, links) in line[1..].chunks(32).enumerate() {
             // In a smooth field most runs repeat one link, which one comparison shows.
-            if links == [links[0]; 16] && pieces(&links[0]) == 0 {
+            if links == [links[0]; 32] && pieces(links[0]) == 0 {
                 continue;
             }
-            for (nth, _) in links.iter().enumerate().filter(|(_, link)| pieces(link) != 0) {
-                let column = 16 * run + nth;
-                let (framed, cell) = ((row + 1) * width + column + 1, row * columns + column);
-                saddles.push(Saddle { framed: framed as u32, cell: cell as u32 });
+            let mut saddles =
+                links.iter().rev().fold(0, |bits, &link| bits << 1 | u32::from(pieces(link) != 0));
+            while saddles != 0 {
+                let nth = saddles.trailing_zeros() as usize;
+                saddles &= saddles - 1;
+                let column = 32 * run + nth;
+                visit(
+                    (row + 1) * width + column + 1,
+                    row * columns + column,
+                    pieces(links[nth]).count_ones() as u8,
+                );
             }
         }
     }
-    saddles
 }
 
-/// When a cell enters: its time, then its number. Uphill, both are inverted.
-type Entry = (u64, u32);
-
-/// The extremum that each pixel drains to, found on demand.
-struct Basins<'a> {
-    links: &'a [u8],
-    columns: usize,
-    adjacency: &'a Adjacency,
-    steps: [isize; 8],
-    /// All ones when going uphill, else 0.
-    invert: u64,
-    /// Each pixel's basin, or 0 if not yet known.
-    basin: Vec<u32>,
-    /// The extremum of each basin. Number 0 is unused, and 1 is the outside.
-    extrema: Vec<Entry>,
-    path: Vec<usize>,
+/// The positions of the passes, earliest first. Bare integers sort several times
+/// faster than records, so a position takes the place of its time's last bits,
+/// and the few passes that then tie are put right afterwards.
+fn order_of_entry(passes: &[Pass]) -> Vec<u64> {
+    let position = passes.len().next_power_of_two() as u64 - 1;
+    let keys = passes.iter().zip(0..).map(|(pass, at)| pass.saddle.time & !position | at);
+    let mut keys: Vec<u64> = keys.collect();
+    keys.sort_unstable();
+    for tied in keys.chunk_by_mut(|a, b| a ^ b <= position).filter(|tied| tied.len() > 1) {
+        tied.sort_unstable_by_key(|key| passes[(key & position) as usize].saddle);
+    }
+    keys.iter_mut().for_each(|key| *key &= position);
+    keys
 }
 
-impl<'a> Basins<'a> {
-    fn new(links: &'a [u8], columns: usize, adjacency: &'a Adjacency, uphill: bool) -> Self {
-        Self {
-            links,
-            columns,
-            adjacency,
-            steps: NEIGHBOURS.map(|(row, column)| row * (columns as isize + 2) + column),
-            invert: if uphill { u64::MAX } else { 0 },
-            basin: vec![0; links.len()],
-            extrema: vec![(0, 0); 2],
-            path: Vec::new(),
-        }
-    }
-
-    fn entry(&self, cell: usize, sweep: &Sweep) -> Entry {
-        (sweep.time(cell) ^ self.invert, cell as u32 ^ self.invert as u32)
-    }
-
-    fn cell(&self, basin: u32) -> usize {
-        (self.extrema[basin as usize].1 ^ self.invert as u32) as usize
-    }
-
-    fn earlier(&self, pixel: usize) -> u8 {
-        self.links[pixel] ^ self.invert as u8
-    }
-
-    /// The first of a set of neighbours.
-    fn step(&self, pixel: usize, neighbours: u8) -> usize {
-        pixel.wrapping_add_signed(self.steps[neighbours.trailing_zeros() as usize % 8])
-    }
-
-    /// Any path through ever earlier pixels will do, as it stays in the level set.
-    fn reached_from(&mut self, mut pixel: usize, sweep: &Sweep) -> u32 {
-        while self.basin[pixel] == 0 {
-            match self.earlier(pixel) & self.adjacency.touching {
-                0 => self.basin[pixel] = self.new_basin(pixel, sweep),
-                neighbours => {
-                    self.path.push(pixel);
-                    pixel = self.step(pixel, neighbours);
-                }
-            }
-        }
-        let basin = self.basin[pixel];
-        self.path.drain(..).for_each(|passed| self.basin[passed] = basin);
-        basin
-    }
-
-    fn new_basin(&mut self, pixel: usize, sweep: &Sweep) -> u32 {
-        let width = self.columns + 2;
-        let (row, column) = (pixel / width, pixel % width);
-        if row == 0 || pixel + width >= self.links.len() || column == 0 || column == width - 1 {
-            return 1;
-        }
-        self.extrema.push(self.entry((row - 1) * self.columns + column - 1, sweep));
-        self.extrema.len() as u32 - 1
-    }
-
-    /// Passes the saddles in order, telling `ended` of each extremum whose
-    /// component ends, and at which saddle.
-    fn merge(
-        &mut self,
-        saddles: &[Saddle],
-        sweep: &mut Sweep,
-        ended: impl Fn(&mut Sweep, usize, usize),
-    ) -> Components {
-        let mut passes = Vec::with_capacity(saddles.len());
-        for saddle in saddles {
-            let pixel = saddle.framed as usize;
-            let (time, cell) = self.entry(saddle.cell as usize, sweep);
-            let mut pieces = self.adjacency.pieces[usize::from(self.earlier(pixel))];
-            let first = self.reached_from(self.step(pixel, pieces), sweep);
-            while pieces.count_ones() > 1 {
-                pieces &= pieces - 1;
-                let other = self.reached_from(self.step(pixel, pieces), sweep);
-                if other != first {
-                    passes.push((time, cell, first, other));
-                }
-            }
-        }
-        passes.sort_unstable_by_key(|pass| u128::from(pass.0) << 32 | u128::from(pass.1));
-
-        let mut components = Components::new(self.extrema.len());
-        for (_, saddle, a, b) in passes {
-            if let Some(younger) = components.merge(a, b, |basin| self.extrema[basin as usize]) {
-                ended(sweep, self.cell(younger), (saddle ^ self.invert as u32) as usize);
-            }
-        }
-        components
+/// Fetches the passes in batches, so that their cache misses overlap.
+fn for_each_in(order: &[u64], passes: &[Pass], mut visit: impl FnMut(Pass)) {
+    let mut batch = Vec::new();
+    for positions in order.chunks(256) {
+        batch.extend(positions.iter().map(|&at| passes[at as usize]));
+        batch.drain(..).for_each(&mut visit);
     }
 }

@@ -7,9 +7,9 @@
 use ndarray::{Array3, Axis};
 use tipoff_core::{Cancelled, Stage, Watch};
 
-use super::Sweep;
 use super::components::Components;
 use super::reduction::Reduction;
+use super::{Entry, Sweep};
 use crate::Connectivity;
 
 pub(super) fn pair(
@@ -30,7 +30,7 @@ pub(super) fn pair(
         let younger = components.merge(a, b, |vertex| complex.entry(vertex));
         younger.inspect(|&vertex| complex.record(sweep, 0, vertex, edge)).is_none()
     });
-    sweep.record(0, complex.voxel(components.oldest(0)), None);
+    sweep.record(0, sweep.entry(complex.voxel(components.oldest(0))), Entry::NEVER);
     stage.advance(1)?;
     if !sweep.wants(1) {
         return stage.advance(1);
@@ -79,7 +79,7 @@ struct Complex {
 impl Complex {
     fn new(shape: [usize; 3], sweep: &Sweep) -> Self {
         let mut voxels: Vec<u32> = (0..sweep.values.len() as u32).collect();
-        voxels.sort_by_cached_key(|&voxel| sweep.time(voxel as usize));
+        voxels.sort_by_cached_key(|&voxel| sweep.entry(voxel as usize).time);
         let mut ranks = vec![0; voxels.len()];
         voxels.iter().zip(0..).for_each(|(&voxel, rank)| ranks[voxel as usize] = rank);
         let ranks = Array3::from_shape_vec(shape, ranks).expect("there is a rank for each voxel");
@@ -100,7 +100,7 @@ impl Complex {
 
     fn record(&self, sweep: &mut Sweep, dimension: usize, birth: u32, death: u32) {
         if sweep.wants(dimension) && self.ranks[birth as usize] != self.ranks[death as usize] {
-            sweep.record(dimension, self.voxel(birth), Some(self.voxel(death)));
+            sweep.record(dimension, sweep.entry(self.voxel(birth)), sweep.entry(self.voxel(death)));
         }
     }
 

@@ -78,6 +78,19 @@ fn a_plane_and_a_volume_one_cell_thick_agree() {
 }
 
 #[test]
+fn levels_that_differ_only_in_their_last_bits_keep_their_order() {
+    let mut rng = stream(1, 3);
+    let level = || 1.0 + f64::from(rng.random_range(0..300)) * f64::EPSILON;
+    let field = ArrayD::from_shape_simple_fn(vec![9, 70], level);
+    let params = PersistenceParams::default();
+    let found = params.compute(field.view()).unwrap();
+    let cells = |k| found.cells(k).iter().map(move |cells| (k, cells.birth, cells.death));
+    let mut got: Vec<_> = (0..2).flat_map(cells).collect();
+    got.sort_unstable();
+    assert_eq!(got, boundary_matrix::pairs(&field, &params));
+}
+
+#[test]
 fn a_diagram_moves_no_more_than_its_field() {
     for seed in 0..200 {
         let mut rng = stream(seed, 1);

@@ -18,7 +18,8 @@
 //! ```
 //!
 //! Each pair has a cloud of daily returns and profits before events and another
-//! on ordinary days, and a permutation test compares their persistence diagrams.
+//! on ordinary days, and a permutation test compares their persistence diagrams,
+//! allowing for the wider returns that news gives everybody.
 //! A difference in shape is not evidence of inside knowledge, and nobody is
 //! flagged here. Unless [`ValidateParams::holdout`] is set, the trades that chose
 //! the suspects are also those tested, so the suspects' results confirm nothing.
@@ -63,6 +64,10 @@ pub struct ValidateParams {
     pub holdout: Option<Date>,
     /// The fewest trading days in each period for a pair to be tested. Default 10.
     pub min_days: usize,
+    /// Compares shapes as measured, as the paper does. By default, returns and
+    /// profits before events are first divided by the company's news spread;
+    /// otherwise the news itself makes the innocent differ between the periods.
+    pub raw_returns: bool,
     /// How clouds become diagrams.
     pub clouds: CloudParams,
     /// The permutation tests. Their seed also draws the reference sets, and each
@@ -86,6 +91,7 @@ impl Default for ValidateParams {
             all: false,
             holdout: None,
             min_days: 10,
+            raw_returns: false,
             clouds: CloudParams::default(),
             permutation: PermutationParams::default(),
             fit: FitParams::default(),
@@ -101,6 +107,7 @@ tipoff_core::setters!(ValidateParams {
     all: bool,
     holdout: Option<Date>,
     min_days: usize,
+    raw_returns: bool,
     clouds: CloudParams,
     permutation: PermutationParams,
     fit: FitParams,

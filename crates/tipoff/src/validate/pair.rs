@@ -12,14 +12,14 @@ use super::ValidateParams;
 use crate::Error;
 use crate::screen::Suspects;
 
-/// The level at which rejections are counted, and get a second look.
+/// The level at which rejections are counted.
 pub const LEVEL: f64 = 0.05;
 
 /// One investor in one company.
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct ValidatedPair {
-    /// Who they are, and their days in each period.
+    /// Who they are, and their returns and profits as measured.
     pub clouds: PairClouds,
     /// Whether Algorithm 1 names the pair.
     pub mapper_candidate: bool,
@@ -43,11 +43,7 @@ pub struct PairTest {
     pub shape: PermutationTest,
     /// Its Benjamini-Hochberg q-value among the pairs that were asked for.
     pub q_value: Option<f64>,
-    /// If that test rejects at [`LEVEL`], its p-value again with the days before
-    /// events divided by the news spread. A large one says that the difference
-    /// is one that anybody trading this company would show.
-    pub p_value_beyond_news: Option<f64>,
-    /// The two-sided test of the mean return.
+    /// The two-sided test of the mean return, as measured.
     pub mean: PermutationTest,
     /// If asked for and both H0 diagrams were fitted, the paper's test of their
     /// parameters, followed by H1's if those were fitted too. Not calibrated.
@@ -89,17 +85,15 @@ impl ValidateParams {
     pub(super) fn test(&self, pair: &ValidatedPair, stage: &Stage) -> Result<PairTest, Error> {
         // Inner work can be cancelled, but only whole pairs count as progress.
         let watch = |_| stage.advance(0).map_or(ControlFlow::Break(()), ControlFlow::Continue);
-        let PairClouds { investor, company, periods: [before, ordinary], .. } = &pair.clouds;
+        let PairClouds { investor, company, periods: [measured, ordinary], .. } = &pair.clouds;
         let stream = (investor.index() as u64) << 32 | company.index() as u64;
         let permutation = self.permutation.clone().stream(stream);
 
+        let mean = permutation.mean_test(&pool(&self.clouds, measured, ordinary)?, 0)?;
+        let before =
+            &measured.divided_by(pair.news_spread.filter(|_| !self.raw_returns).unwrap_or(1.0));
         let clouds = pool(&self.clouds, before, ordinary)?;
         let shape = permutation.shape_test_with(&clouds, watch)?;
-        let beyond_news = pair.news_spread.filter(|_| shape.p_value <= LEVEL).map(|spread| {
-            let mut calmed = before.clone();
-            calmed.points /= spread;
-            permutation.shape_test_with(&pool(&self.clouds, &calmed, ordinary)?, watch)
-        });
 
         let [first, second] = clouds.diagrams()?;
         let distances = first.iter().zip(&second).map(|(a, b)| Clouds::distance(a, b));
@@ -120,8 +114,7 @@ impl ValidateParams {
             distances,
             shape,
             q_value: None,
-            p_value_beyond_news: beyond_news.transpose()?.map(|test| test.p_value),
-            mean: permutation.mean_test(&clouds, 0)?,
+            mean,
         })
     }
 

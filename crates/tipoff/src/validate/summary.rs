@@ -15,8 +15,6 @@ pub struct Summary<'a> {
     pub returns_only: usize,
     /// Tested pairs with a shape p-value of at most [`LEVEL`].
     pub shape_rejected: usize,
-    /// Those of them that no longer differ once the news spread is divided out.
-    pub explained_by_news: usize,
     /// Tested pairs with a q-value of at most [`LEVEL`].
     pub shape_rejected_after_correction: usize,
     /// Tested pairs with a mean-return p-value of at most [`LEVEL`].
@@ -48,7 +46,6 @@ impl Validation {
             tested: count(|_| true),
             returns_only: count(|test| test.distances.len() == 1),
             shape_rejected: count(|test| test.shape.p_value <= LEVEL),
-            explained_by_news: count(|test| test.p_value_beyond_news.is_some_and(|p| p > LEVEL)),
             shape_rejected_after_correction: count(|test| test.q_value.is_some_and(|q| q <= LEVEL)),
             mean_rejected: count(|test| test.mean.p_value <= LEVEL),
             fitted: count(|test| test.periods.iter().all(|period| period.fits[0].is_ok())),

@@ -36,7 +36,6 @@ impl Validation {
             .column("ordinary_mean_return", mean_return(1))
             .column("mean_p_value", |p| Some(test(p)?.mean.p_value))
             .column("news_spread", |p| p.news_spread)
-            .column("p_value_beyond_news", |p| test(p)?.p_value_beyond_news)
             .column("wasserstein_h1", |p| test(p)?.distances.get(1).copied())
             .column("permutations", |p| Some(test(p)?.shape.permutations))
             .column("exchanged", |p| {
