@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use tipoff_core::{Stage, Watch, setters, unwatched};
 
 use crate::error::{Error, require_ordinary, require_scale};
+use crate::grid::written_zeros;
 use crate::{Grid, Ticks};
 
 /// Kernels tabulated at one time, so that memory does not grow with the points.
@@ -119,7 +120,7 @@ impl DensityParams {
         slots.iter().zip(axes).for_each(|(&slot, axis)| shape[slot] = axis.len);
         let height = (TAU.sqrt() * self.bandwidth).powi(-(axes.len() as i32));
 
-        let mut field = vec![0.0; shape.iter().product()];
+        let mut field = written_zeros(shape.iter().product());
         let stage = Stage::new("estimating the density", points.nrows(), watch);
         for first in (0..points.nrows()).step_by(BATCH) {
             let rows = first..points.nrows().min(first + BATCH);

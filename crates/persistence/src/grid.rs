@@ -106,3 +106,11 @@ pub(crate) fn unravel(mut flat: usize, shape: &[usize]) -> Vec<usize> {
     }
     index
 }
+
+/// Zeros for an array that will be read and then written all over. Fresh memory
+/// that is read first faults twice a page, which can cost more than the work.
+pub(crate) fn written_zeros<T: Copy + Default>(len: usize) -> Vec<T> {
+    let mut zeros = Vec::with_capacity(len);
+    zeros.resize(len, std::hint::black_box(T::default()));
+    zeros
+}

@@ -1,5 +1,6 @@
 use super::link::{Adjacency, NEIGHBOURS};
 use super::{Entry, Sweep};
+use crate::grid::written_zeros;
 
 /// The extremum that each pixel drains to, found on demand. Pixels are numbered
 /// as in the framed array of links.
@@ -20,14 +21,27 @@ pub(super) struct Basins<'a> {
 }
 
 impl<'a> Basins<'a> {
-    pub fn new(links: &'a [u8], columns: usize, adjacency: &'a Adjacency, uphill: bool) -> Self {
+    pub fn new(
+        links: &'a [u8],
+        columns: usize,
+        adjacency: &'a Adjacency,
+        uphill: bool,
+        saddles: usize,
+    ) -> Self {
         let invert = if uphill { u8::MAX } else { 0 };
         let offsets = NEIGHBOURS.map(|(row, column)| row * (columns as isize + 2) + column);
         let onward = std::array::from_fn(|link| {
             let first = ((link as u8 ^ invert) & adjacency.touching).trailing_zeros();
             offsets.get(first as usize).map_or(0, |&offset| offset as i32)
         });
-        let (basin, extrema) = (vec![0; links.len()], vec![Entry::NEVER; 2]);
+        // With few saddles, most of this array is never touched.
+        let basin = if 64 * saddles > links.len() {
+            written_zeros(links.len())
+        } else {
+            vec![0; links.len()]
+        };
+        let mut extrema = Vec::with_capacity(saddles + 3);
+        extrema.extend([Entry::NEVER; 2]);
         Self {
             links,
             columns,
@@ -46,7 +60,8 @@ impl<'a> Basins<'a> {
     }
 
     /// The basins of the first piece around a saddle and of piece number `nth`.
-    pub fn joined_by(&mut self, saddle: usize, nth: u8, sweep: &Sweep) -> [u32; 2] {
+    #[inline(always)] // The two walks then overlap.
+    pub fn joined_by(&mut self, saddle: usize, nth: u32, sweep: &Sweep) -> [u32; 2] {
         let pieces = self.adjacency.pieces[usize::from(self.links[saddle] ^ self.invert)];
         let later = (0..nth).fold(pieces, |left, _| left & left.wrapping_sub(1));
         [pieces, later].map(|pieces| {
@@ -60,7 +75,7 @@ impl<'a> Basins<'a> {
     }
 
     /// Any path through ever earlier pixels will do, as it stays in the level set.
-    #[inline]
+    #[inline(always)]
     pub fn reached_from(&mut self, mut pixel: usize, sweep: &Sweep) -> u32 {
         loop {
             // In noise most paths are this short, and steps cost less than branches.

@@ -28,24 +28,27 @@ pub(super) fn pair(columns: usize, sweep: &mut Sweep, watch: &dyn Watch) -> Resu
     let stage = Stage::new("pairing cells", 2, watch);
     let links = earlier_neighbours(sweep.values, columns, sweep.params.direction);
     let [inside, complement] = Adjacency::of(sweep.params.connectivity);
-    let mut minima = Basins::new(&links, columns, inside, false);
-    let mut maxima = sweep.wants(1).then(|| Basins::new(&links, columns, complement, true));
+    let saddles = saddles(&links, columns, inside);
+    let basins = |adjacency, uphill| Basins::new(&links, columns, adjacency, uphill, saddles.len());
+    let mut minima = basins(inside, false);
+    let mut maxima = sweep.wants(1).then(|| basins(complement, true));
 
-    let mut passes = Vec::new();
-    for_each_saddle(&links, columns, inside, |pixel, cell, pieces| {
-        for nth in 1..pieces {
+    let mut passes = Vec::with_capacity(saddles.len() + saddles.len() / 2);
+    for [pixel, cell] in saddles.into_iter().map(|saddle| saddle.map(|number| number as usize)) {
+        for nth in 1..inside.pieces[usize::from(links[pixel])].count_ones() {
             let below = minima.joined_by(pixel, nth, sweep);
             let above =
                 maxima.as_mut().map_or([0; 2], |maxima| maxima.joined_by(pixel, nth, sweep));
             passes.push(Pass { saddle: sweep.entry(cell), below, above });
         }
-    });
+    }
     let first_pixel = minima.reached_from(columns + 3, sweep);
     let (minima, maxima) = (minima.into_extrema(), maxima.map(Basins::into_extrema));
     let mut order = order_of_entry(&passes);
     stage.advance(1)?;
 
     let mut components = Components::new(minima.len());
+    sweep.reserve(0, minima.len());
     for_each_in(&order, &passes, |Pass { saddle, below: [a, b], .. }| {
         if let Some(younger) = components.merge(a, b, |basin| minima[basin as usize]) {
             sweep.record(0, minima[younger as usize], saddle);
@@ -56,6 +59,7 @@ pub(super) fn pair(columns: usize, sweep: &mut Sweep, watch: &dyn Watch) -> Resu
     if let Some(maxima) = maxima {
         order.reverse();
         let mut components = Components::new(maxima.len());
+        sweep.reserve(1, maxima.len());
         for_each_in(&order, &passes, |Pass { saddle, above: [a, b], .. }| {
             if let Some(younger) = components.merge(a, b, |basin| Reverse(maxima[basin as usize])) {
                 sweep.record(1, saddle, maxima[younger as usize]);
@@ -65,36 +69,28 @@ pub(super) fn pair(columns: usize, sweep: &mut Sweep, watch: &dyn Watch) -> Resu
     stage.advance(1)
 }
 
-/// Gives `visit` each saddle's number among the links, its number in the field
-/// and its count of pieces, in row-major order.
-fn for_each_saddle(
-    links: &[u8],
-    columns: usize,
-    adjacency: &Adjacency,
-    mut visit: impl FnMut(usize, usize, u8),
-) {
-    let width = columns + 2;
-    let pieces = |link: u8| adjacency.pieces[usize::from(link)];
+/// Each saddle's number among the links and in the field, in row-major order.
+fn saddles(links: &[u8], columns: usize, adjacency: &Adjacency) -> Vec<[u32; 2]> {
+    let (mut saddles, width) = (Vec::new(), columns + 2);
+    let is_saddle = |link: u8| adjacency.pieces[usize::from(link)] != 0;
     for (row, line) in links[width..links.len() - width].chunks_exact(width).enumerate() {
         for (run, links) in line[1..].chunks(32).enumerate() {
             // In a smooth field most runs repeat one link, which one comparison shows.
-            if links == [links[0]; 32] && pieces(links[0]) == 0 {
+            if links == [links[0]; 32] && !is_saddle(links[0]) {
                 continue;
             }
-            let mut saddles =
-                links.iter().rev().fold(0, |bits, &link| bits << 1 | u32::from(pieces(link) != 0));
-            while saddles != 0 {
-                let nth = saddles.trailing_zeros() as usize;
-                saddles &= saddles - 1;
-                let column = 32 * run + nth;
-                visit(
-                    (row + 1) * width + column + 1,
-                    row * columns + column,
-                    pieces(links[nth]).count_ones() as u8,
+            let mut found =
+                links.iter().rev().fold(0, |bits, &link| bits << 1 | u32::from(is_saddle(link)));
+            while found != 0 {
+                let column = 32 * run + found.trailing_zeros() as usize;
+                found &= found - 1;
+                saddles.push(
+                    [(row + 1) * width + column + 1, row * columns + column].map(|n| n as u32),
                 );
             }
         }
     }
+    saddles
 }
 
 /// The positions of the passes, earliest first. Bare integers sort several times

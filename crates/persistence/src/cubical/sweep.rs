@@ -5,6 +5,7 @@ const SIGN: u64 = 1 << 63;
 
 /// A cell and when it enters, ordered by that.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[repr(Rust, packed(4))] // Millions are kept, and padding would add a third.
 pub(super) struct Entry {
     /// The bits of its rising level, rearranged to compare as the level does.
     pub time: u64,
@@ -31,6 +32,11 @@ pub(super) struct Sweep<'a> {
 impl Sweep<'_> {
     pub fn wants(&self, dimension: usize) -> bool {
         dimension < self.found.diagrams.len()
+    }
+
+    pub fn reserve(&mut self, dimension: usize, bars: usize) {
+        self.found.diagrams[dimension].bars.reserve(bars);
+        self.found.cells[dimension].reserve(bars);
     }
 
     #[inline]
