@@ -65,10 +65,14 @@ def workloads() -> Iterator[Workload]:
     for side in (128, 1024):
         noise = np.random.default_rng(3).random((side, side))
         for kind, field in (("density", -density(points, side)), ("noise", noise)):
-            yield Workload(f"{side}² {kind}", ["field", f"{side}x{side}"], [field], total_length)
+            yield Workload(
+                f"{side}² {kind}", ["field", f"{side}x{side}"], [field], total_length
+            )
         peer = partial(density_length, side)
         # Our kernels are truncated at six bandwidths.
-        yield Workload(f"1,000 points to {side}²", ["points", str(side)], [points], peer, 1e-6)
+        yield Workload(
+            f"1,000 points to {side}²", ["points", str(side)], [points], peer, 1e-6
+        )
     volume = np.random.default_rng(3).random((48, 48, 48))
     yield Workload("48³ noise", ["field", "48x48x48"], [volume], total_length)
     peers = {
@@ -76,7 +80,11 @@ def workloads() -> Iterator[Workload]:
         "bottleneck": gudhi.bottleneck_distance,
     }
     for task, distance in peers.items():
-        for size, shift, kind in ((100, 0.0, ""), (2000, 0.0, ""), (2000, 0.3, ", shifted")):
+        for size, shift, kind in (
+            (100, 0.0, ""),
+            (2000, 0.0, ""),
+            (2000, 0.3, ", shifted"),
+        ):
             pair = [random_diagram(size, 1, 0.0), random_diagram(size, 2, shift)]
             yield Workload(f"{task}, {size:,} bars{kind}", [task], pair, distance)
 
@@ -109,7 +117,10 @@ def main() -> None:
     print(f"| Workload | GUDHI {gudhi.__version__}, ms | Ours, ms | Ratio |")
     for workload in workloads():
         if all(word in workload.name for word in words):
-            (theirs, want), (ours, got) = time_peer(workload), time_ours(program, workload)
+            (theirs, want), (ours, got) = (
+                time_peer(workload),
+                time_ours(program, workload),
+            )
             if abs(got - want) > workload.tolerance * max(1.0, want):
                 sys.exit(f"{workload.name}: we get {got} and GUDHI {want}")
             times = f"{1000 * theirs:.2f} | {1000 * ours:.2f} | {theirs / ours:.1f}"

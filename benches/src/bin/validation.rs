@@ -1,6 +1,7 @@
 //! The level, power and speed of the validation.
 //!
-//! - `validation tests [PAIRS]`: how often the permutation tests reject simulated clouds.
+//! - `validation level [PAIRS]`: how often the permutation tests reject clouds of one law.
+//! - `validation power [PAIRS]`: how often they reject clouds that differ.
 //! - `validation wald [PAIRS]`: how often the paper's Wald test rejects clouds of one law.
 //! - `validation market [DIR]`: every pair of a folder, or of a simulated market with no leak.
 
@@ -30,19 +31,29 @@ fn rejected<const N: usize>(p_values: &[[f64; N]]) -> String {
     (0..N).map(percent).collect::<Vec<_>>().join(" | ")
 }
 
-fn tests(pairs: u64) -> Result {
+fn level(pairs: u64) -> Result {
     let (long, runs) = (Law { rows: 150, ..PLAIN }, Law { window: 5, correlation: 0.8, ..PLAIN });
-    let wide = Law { spread: 2.0, ..PLAIN };
-    println!("| Samples | Shape | Mean |");
-    for (name, laws) in [
+    let cases = [
         ("one law, 50:50", [PLAIN, PLAIN]),
         ("one law, 50:150", [PLAIN, long]),
         ("one law, 50:50, correlated windows of 5", [runs, runs]),
         ("one law, 50:50, only the first in such windows", [runs, PLAIN]),
         ("the same with correlation 0.3", [Law { correlation: 0.3, ..runs }, PLAIN]),
-        ("spread doubled, 50:50", [wide, PLAIN]),
+    ];
+    rejections(&cases, pairs)
+}
+
+fn power(pairs: u64) -> Result {
+    let cases = [
+        ("spread doubled, 50:50", [Law { spread: 2.0, ..PLAIN }, PLAIN]),
         ("mean higher by half a deviation, 50:50", [Law { mean: 0.5, ..PLAIN }, PLAIN]),
-    ] {
+    ];
+    rejections(&cases, pairs)
+}
+
+fn rejections(cases: &[(&str, [Law; 2])], pairs: u64) -> Result {
+    println!("| Samples | Shape | Mean |");
+    for &(name, laws) in cases {
         let p_values = (FIRST_SEED..FIRST_SEED + pairs).into_par_iter().map(|seed| {
             let (params, clouds) = (PermutationParams::default().seed(seed), clouds(laws, seed));
             Ok([params.shape_test(&clouds)?.p_value, params.mean_test(&clouds, 0)?.p_value])
@@ -99,10 +110,11 @@ fn main() -> Result {
     let (study, value) = (arguments.next(), arguments.next());
     let pairs = |default| value.as_ref().map_or(Ok(default), |pairs| pairs.parse());
     match study.as_deref() {
-        Some("tests") => tests(pairs(1000)?)?,
-        Some("wald") => wald(pairs(200)?),
+        Some("level") => level(pairs(1000)?)?,
+        Some("power") => power(pairs(200)?)?,
+        Some("wald") => wald(pairs(150)?),
         Some("market") => market(value.as_deref())?,
-        _ => return Err("usage: validation tests [PAIRS] | wald [PAIRS] | market [DIR]".into()),
+        _ => return Err("usage: validation level|power|wald [PAIRS] | market [DIR]".into()),
     }
     Ok(())
 }

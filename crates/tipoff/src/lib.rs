@@ -61,10 +61,10 @@ pub use insider_features as market;
 #[cfg(feature = "io")]
 pub use insider_io as io;
 pub use ndarray;
-#[cfg(feature = "ml")]
-pub use tabular_ml as ml;
 #[cfg(feature = "persistence")]
 pub use persistence;
+#[cfg(feature = "ml")]
+pub use tabular_ml as ml;
 #[cfg(feature = "mapper")]
 pub use tda_mapper as mapper;
 pub use tipoff_core::{Cancelled, Cell, Progress, Table, TableBuilder, Watch, unwatched};

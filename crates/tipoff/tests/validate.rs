@@ -60,9 +60,11 @@ fn of(validation: &Validation, investor: usize) -> &ValidatedPair {
     validation.pairs.iter().find(|pair| pair.clouds.investor.index() == investor).unwrap()
 }
 
-/// Six traders whose returns before the news are higher and wider, among twelve others.
-fn market_with_suspects() -> Market {
-    let suspect = || Trader { days: [60, 60], before: (0.012, 0.01) };
+const HIGHER_AND_WIDER: (f64, f64) = (0.012, 0.01);
+
+/// Six traders with these returns before the news, among twelve others.
+fn market_with_suspects(before: (f64, f64)) -> Market {
+    let suspect = || Trader { days: [60, 60], before };
     let others =
         (0..12).map(|nth| Trader { days: [if nth < 8 { 55 } else { 20 }, 58], ..INNOCENT });
     market(&(0..6).map(|_| suspect()).chain(others).collect::<Vec<_>>())
@@ -97,8 +99,8 @@ fn shape_and_mean_are_told_apart_and_short_pairs_say_so() {
 
 #[test]
 fn suspects_are_compared_with_others_who_trade_as_often() {
-    let market = market_with_suspects();
-    let validation = quick().paper_tests(true).run(&market).unwrap();
+    let market = market_with_suspects(HIGHER_AND_WIDER);
+    let validation = quick().run(&market).unwrap();
     assert!(
         validation
             .pairs
@@ -118,13 +120,6 @@ fn suspects_are_compared_with_others_who_trade_as_often() {
     assert!(
         comparison.tests[0].test == GroupTest::Shape && comparison.tests[0].p_values.median <= 0.05
     );
-    for test in [
-        GroupTest::Parameter(1),
-        GroupTest::DistanceFromZero(0),
-        GroupTest::DistanceAboveReference(0),
-    ] {
-        assert!(comparison.tests.iter().any(|run| run.test == test), "{test:?}");
-    }
 
     // Neither the threads nor the other pairs tested change a pair's result.
     let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
@@ -132,12 +127,26 @@ fn suspects_are_compared_with_others_who_trade_as_often() {
     for pair in validation.pairs.iter().chain(&validation.references) {
         assert_eq!(of(&all, pair.clouds.investor.index()).p_value(), pair.p_value());
     }
-    assert_eq!(all.comparisons[0].tests, comparison.tests[..1]);
+    assert_eq!(all.comparisons[0].tests, comparison.tests);
+}
+
+#[test]
+fn the_papers_group_tests_run_on_request() {
+    // Equal spreads leave both periods enough peaks to be fitted.
+    let validation = quick().paper_tests(true).run(&market_with_suspects((0.002, 0.002))).unwrap();
+    let comparison = &validation.comparisons[0];
+    for test in [
+        GroupTest::Parameter(1),
+        GroupTest::DistanceFromZero(0),
+        GroupTest::DistanceAboveReference(0),
+    ] {
+        assert!(comparison.tests.iter().any(|run| run.test == test), "{test:?}");
+    }
 }
 
 #[test]
 fn a_holdout_tests_only_later_days() {
-    let market = market_with_suspects();
+    let market = market_with_suspects(HIGHER_AND_WIDER);
     let validation = quick().holdout(Some(weekdays()[40 * CYCLE])).run(&market).unwrap();
     assert!(!validation.pairs.is_empty());
     assert!(validation.pairs.iter().all(|pair| pair.clouds.days() == [20, 20]));

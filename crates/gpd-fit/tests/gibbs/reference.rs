@@ -34,7 +34,7 @@ struct Optimum {
     se_sandwich: Vec<Option<f64>>,
 }
 
-/// `coarse_error` is the most that the NLL may be off at 8 nodes a panel.
+/// The NLL may be off by `coarse_error` at 8 nodes a panel, and a hundredth of it at 24.
 fn check_cases(file: &Value, coarse_error: f64) {
     let cases: Vec<Case> = from_value(file["cases"].clone()).unwrap();
     assert!(!cases.is_empty());
@@ -56,8 +56,8 @@ fn check_cases(file: &Value, coarse_error: f64) {
             };
             let (coarse, fine) = (at(8), at(24));
             assert_all_near(&[coarse.nll], &[want.nll], coarse_error);
-            assert_all_near(&[fine.nll], &[want.nll], 1e-5);
-            assert_all_near(&fine.gradient, &want.gradient, 1e-3);
+            assert_all_near(&[fine.nll], &[want.nll], coarse_error / 100.0);
+            assert_all_near(&fine.gradient, &want.gradient, coarse_error);
         }
         for want in case.fits {
             let fit = params(want.form, &want.theta).fit(&diagram).unwrap();
