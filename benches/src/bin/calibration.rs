@@ -2,12 +2,15 @@
 //!
 //! - `calibration power [MARKETS]`: precision and recall on markets with leaks.
 //! - `calibration innocent [MARKETS]`: leak-free markets in which anybody is flagged.
+//! - `calibration rings [MARKETS]`: planted rings found and flagged, and false flags.
 //! - `calibration shifted DIR`: placebo calendars of a real market in which anybody is flagged.
 
 use std::error::Error;
 
 use tipoff::io::{ReadParams, read_market};
-use tipoff::market::{EventSource, Evidence, EvidenceParams, Market, StudyParams};
+use tipoff::market::{
+    EventSource, Evidence, EvidenceParams, Market, Ring, RingParams, StudyParams,
+};
 use tipoff::sim::market::{Accuracy, InnocentCase, MarketParams, Tally};
 
 type Result<T = ()> = std::result::Result<T, Box<dyn Error>>;
@@ -72,6 +75,44 @@ fn innocent(markets: u64) -> Result {
     Ok(())
 }
 
+/// A planted ring is found if one ring holds most of it and little else.
+fn rings(markets: u64) -> Result {
+    let find = |market: &Market| -> Result<Vec<Ring>> {
+        Ok(RingParams::default().find(&StudyParams::default().prepare(market)?)?)
+    };
+    let [mut planted, mut found, mut exact, mut flagged, mut innocent, mut accusing] = [0; 6];
+    for seed in FIRST_SEED..FIRST_SEED + markets {
+        let simulated = MarketParams::default().rings(8).seed(seed).simulate()?;
+        let rings = find(&simulated.market)?;
+        let name = |investor| simulated.market.investor_name(investor);
+        for truth in &simulated.rings {
+            let shared = |ring: &Ring| {
+                ring.members.iter().filter(|m| truth.iter().any(|t| t == name(m.investor))).count()
+            };
+            let matched = rings
+                .iter()
+                .find(|ring| 3 * shared(ring) >= 2 * truth.len().max(ring.members.len()));
+            planted += 1;
+            found += usize::from(matched.is_some());
+            exact += usize::from(
+                matched.is_some_and(|ring| shared(ring) == truth.len().max(ring.members.len())),
+            );
+            flagged += usize::from(matched.is_some_and(|ring| ring.verdict.flagged()));
+        }
+        let members = rings.iter().flat_map(|ring| &ring.members).filter(|member| member.flagged);
+        innocent += members
+            .filter(|m| simulated.truth.iter().all(|guilt| guilt.investor != name(m.investor)))
+            .count();
+        let clean = MarketParams::default().leaks(false).seed(seed).simulate()?.market;
+        accusing += usize::from(find(&clean)?.iter().any(|ring| ring.verdict.flagged()));
+    }
+    println!("of {planted} planted rings, {found} found ({exact} exactly) and {flagged} flagged");
+    println!(
+        "{innocent} innocent members flagged; a ring flagged in {accusing} of {markets} leak-free markets"
+    );
+    Ok(())
+}
+
 /// Fails if more than 3 of 20 calendars flag anybody.
 fn shifted(folder: &str) -> Result {
     let market = read_market(folder, &ReadParams::default())?.market;
@@ -98,7 +139,12 @@ fn main() -> Result {
         ["power", markets] => power(markets.parse()?),
         ["innocent"] => innocent(40),
         ["innocent", markets] => innocent(markets.parse()?),
+        ["rings"] => rings(40),
+        ["rings", markets] => rings(markets.parse()?),
         ["shifted", folder] => shifted(folder),
-        _ => Err("usage: calibration power|innocent [MARKETS], or calibration shifted DIR".into()),
+        _ => {
+            Err("usage: calibration power|innocent|rings [MARKETS], or calibration shifted DIR"
+                .into())
+        }
     }
 }

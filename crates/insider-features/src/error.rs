@@ -65,6 +65,16 @@ pub enum Error {
         /// The first 20 kinds that there are.
         known: Vec<String>,
     },
+    /// An event was asked for that the market does not have.
+    #[error("`{company}` has no event on {date}; {}", nearest_events(nearest))]
+    NoSuchEvent {
+        /// The company asked for.
+        company: String,
+        /// The date asked for.
+        date: Date,
+        /// The dates of its nearest events.
+        nearest: Vec<Date>,
+    },
     /// The market lacks the table that events would come from.
     #[error("there is no news to judge the trades against: add {need}")]
     NoEvents {
@@ -74,6 +84,13 @@ pub enum Error {
     /// The watch asked to stop.
     #[error(transparent)]
     Cancelled(#[from] tipoff_core::Cancelled),
+}
+
+fn nearest_events(dates: &[Date]) -> String {
+    match dates.iter().map(Date::to_string).collect::<Vec<_>>().join(", ") {
+        none if none.is_empty() => "the files hold no event for a company of that name".into(),
+        dates => format!("the nearest are {dates}"),
+    }
 }
 
 fn list(kinds: &[String]) -> String {

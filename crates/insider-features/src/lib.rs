@@ -40,6 +40,7 @@
 //! | Get daily returns, F1 and F2 | [`CompanyStudy::returns`], [`return_matrix`] |
 //! | Test who knew the news | [`EvidenceParams::test`]; see [`Verdict`] and [`Guard`] |
 //! | List large and unusual bets | [`Evidence::review`] |
+//! | Review the trading before one event | [`LookbackParams`] |
 //! | Find people who trade together | [`RingParams::find`] |
 //! | Measure distance to insiders | [`InsiderNetwork`] |
 //! | Describe a market and its suspects | [`Description`], [`Comparison`], [`Breakdown`], [`Overlap`] |
@@ -53,6 +54,7 @@ mod bets;
 mod clouds;
 mod error;
 mod evidence;
+mod lookback;
 mod market;
 mod network;
 mod records;
@@ -72,6 +74,7 @@ pub use evidence::{
     Odds, PairEvidence, ReviewItem, Status, Verdict,
 };
 pub use jiff::civil::{Date, Time, date};
+pub use lookback::{EventDay, EventTrader, History, Lookback, LookbackParams, RunUp};
 pub use market::{CompanyId, InvestorId, Market, MarketBuilder};
 pub use network::{InsiderNetwork, Seat};
 pub use records::{Announcement, Instrument, Price, Side, TimeOfDay, Trade};

@@ -178,12 +178,14 @@ pub struct Price<'a> {
     pub close: f64,
     /// The close adjusted for splits and dividends. Positive.
     pub adj_close: Option<f64>,
+    /// Shares traded on the exchange, kept to seven digits. Not negative.
+    pub volume: Option<f64>,
 }
 
 impl<'a> Price<'a> {
     /// A close with no adjusted close.
     pub fn new(company: &'a str, date: Date, close: f64) -> Self {
-        Self { company, date, close, adj_close: None }
+        Self { company, date, close, adj_close: None, volume: None }
     }
 
     /// Sets the adjusted close.

@@ -115,11 +115,8 @@ enum Events {
 }
 
 #[derive(Args)]
-#[command(next_help_heading = "Events and windows")]
-pub struct StudyOptions {
-    /// Trading days before the news that count as a bet; several, as in 4,10,20, are corrected for
-    #[arg(long, value_name = "DAYS", value_delimiter = ',', default_values_t = StudyParams::default().windows)]
-    window: Vec<u16>,
+#[command(next_help_heading = "Events")]
+pub struct EventOptions {
     /// Use only announcements of these kinds
     #[arg(long, value_delimiter = ',')]
     kind: Vec<String>,
@@ -129,24 +126,17 @@ pub struct StudyOptions {
     /// The smallest move that is a jump, in the stock's daily volatility
     #[arg(long, value_name = "SIGMAS", default_value_t = StudyParams::default().jump_size)]
     jump_size: f64,
-    /// Calendar days over which a trade's return is measured
-    #[arg(long, value_name = "DAYS", default_value_t = StudyParams::default().horizon)]
-    horizon: u16,
     /// When the exchange opens
     #[arg(long, value_name = "HH:MM", default_value_t = MarketHours::default().open)]
     open: Time,
     /// When the exchange closes
     #[arg(long, value_name = "HH:MM", default_value_t = MarketHours::default().close)]
     close: Time,
-    /// Run a placebo: move every event by this many trading days
-    #[arg(long, value_name = "DAYS", default_value_t = 0, allow_negative_numbers = true)]
-    shift: i32,
 }
 
-impl StudyOptions {
+impl EventOptions {
     pub fn params(&self) -> StudyParams {
         StudyParams::default()
-            .windows(self.window.clone())
             .kinds(self.kind.clone())
             .events(match self.events {
                 Events::Auto => EventSource::Auto,
@@ -155,8 +145,28 @@ impl StudyOptions {
                 Events::Both => EventSource::Both,
             })
             .jump_size(self.jump_size)
-            .horizon(self.horizon)
             .hours(MarketHours { open: self.open, close: self.close })
-            .shift(self.shift)
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Windows")]
+pub struct StudyOptions {
+    /// Trading days before the news that count as a bet; several, as in 4,10,20, are corrected for
+    #[arg(long, value_name = "DAYS", value_delimiter = ',', default_values_t = StudyParams::default().windows)]
+    window: Vec<u16>,
+    /// Calendar days over which a trade's return is measured
+    #[arg(long, value_name = "DAYS", default_value_t = StudyParams::default().horizon)]
+    horizon: u16,
+    /// Run a placebo: move every event by this many trading days
+    #[arg(long, value_name = "DAYS", default_value_t = 0, allow_negative_numbers = true)]
+    shift: i32,
+    #[command(flatten)]
+    events: EventOptions,
+}
+
+impl StudyOptions {
+    pub fn params(&self) -> StudyParams {
+        self.events.params().windows(self.window.clone()).horizon(self.horizon).shift(self.shift)
     }
 }

@@ -2,9 +2,11 @@
 
 mod cases;
 mod demo;
+mod event;
 mod input;
 mod montecarlo;
 mod predict;
+mod rings;
 mod screen;
 mod simulate;
 mod terminal;
@@ -43,6 +45,10 @@ enum Command {
     Montecarlo(montecarlo::MonteCarlo),
     /// Find who keeps trading the right way just before the news
     Screen(Box<screen::Screen>),
+    /// Rank those who traded ahead of one announcement, or rank all announcements
+    Event(Box<event::Event>),
+    /// Find people who trade together, and test their joint bets
+    Rings(Box<rings::Rings>),
     /// Write a simulated market that `screen` reads, and who in it is guilty
     Simulate(simulate::Simulate),
     /// Learn from a table of past cases, and score the model on rows it has not seen
@@ -59,6 +65,8 @@ fn run(Arguments { command, seed, threads }: Arguments) -> Result {
     match command {
         Command::Demo(demo) => demo.run(seed, &terminal),
         Command::Montecarlo(study) => study.run(seed, &terminal),
+        Command::Event(event) => event.run(&terminal),
+        Command::Rings(rings) => rings.run(&terminal),
         Command::Screen(screen) => screen.run(seed, &terminal),
         Command::Train(train) => train.run(seed, &terminal),
         Command::Predict(predict) => predict.run(&terminal),

@@ -28,6 +28,9 @@ pub struct Screen {
     /// Bets to list in review.csv by gain, and again by size
     #[arg(long, value_name = "N", default_value_t = ScreenParams::default().review)]
     review: usize,
+    /// Do not look for rings
+    #[arg(long)]
+    no_rings: bool,
     /// Test the overlap with another list of suspects, one id a line
     #[arg(long, value_name = "FILE")]
     suspects: Option<PathBuf>,
@@ -68,9 +71,9 @@ struct MapperOptions {
 
 impl Screen {
     pub fn run(self, seed: u64, terminal: &Terminal) -> Result {
-        let mut out = self
-            .files
-            .output(&self.out, &[&FILES[..], &[REPORT, RivalComparison::FILE]].concat())?;
+        // Tried first to fail early, and opened last so that an interrupted run leaves nothing.
+        let open = || self.files.output(&self.out, &[&FILES[..], &[REPORT, RivalComparison::FILE]].concat());
+        open().map(drop)?;
         let suspects = self.suspects.as_ref().map(tipoff::io::read_investor_list).transpose()?;
         let mut input = self.files.read(terminal)?;
         input.account.notes.extend(suspects.iter().flat_map(|list| list.notes.clone()));
@@ -84,11 +87,13 @@ impl Screen {
             .selection(selection)
             .pooled(self.mapper.pooled)
             .placebos(self.mapper.placebos)
-            .liquidity(self.mapper.liquidity)
+            .liquidity(self.mapper.liquidity.clone())
+            .rings(!self.no_rings)
             .review(self.review)
             .other_suspects(suspects.map(|list| list.ids))
             .seed(seed);
         let screen = params.run_with(&input.market, terminal.watch())?;
+let mut out = open()?;
         if !self.mapper.rivals.is_empty() {
             let (rivals, watch) = (&self.mapper.rivals, terminal.watch());
             let compared =

@@ -2,6 +2,7 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use tipoff::Table;
 use tipoff::io::{OutputFolder, TableKind};
 use tipoff::sim::market::{Guilt, InnocentCase, MarketParams, SimulatedMarket};
 use tipoff_report::words::count;
@@ -30,6 +31,9 @@ pub struct Simulate {
     /// The share of leaked news that reaches the price before its release
     #[arg(long, value_name = "SHARE", default_value_t = MarketParams::default().leak_impact, conflicts_with = "no_leak")]
     leak_impact: f64,
+    /// Add rings that share out tips; truth_rings.csv lists their members
+    #[arg(long, value_name = "N", default_value_t = 0, conflicts_with = "no_leak")]
+    rings: usize,
     /// Add innocent people who look informed
     #[arg(long, value_delimiter = ',', value_parser = case_parser())]
     case: Vec<InnocentCase>,
@@ -48,6 +52,7 @@ impl Simulate {
             .days(self.days)
             .leaks(!self.no_leak)
             .leak_impact(self.leak_impact)
+            .rings(self.rings)
             .cases(self.case)
             .seed(seed);
         let simulated = write(&params, &self.out, terminal)?;
@@ -77,6 +82,16 @@ pub fn write(params: &MarketParams, folder: &Path, terminal: &Terminal) -> Resul
     let simulated = params.simulate_with(terminal.watch())?;
     out.write_market(&simulated.market)?;
     out.write_table(TRUTH, &Guilt::table(&simulated.truth))?;
+    let members = simulated
+        .rings
+        .iter()
+        .zip(1_usize..)
+        .flat_map(|(ring, number)| ring.iter().map(move |name| (number, name.as_str())));
+    let members: Vec<_> = members.collect();
+    out.write_table(
+        "truth_rings.csv",
+        &Table::over(&members).column("ring", |row| row.0).column("investor", |row| row.1).finish(),
+    )?;
     out.publish()?;
     Ok(simulated)
 }

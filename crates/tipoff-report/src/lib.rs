@@ -18,7 +18,9 @@
 
 pub mod figure;
 mod grid;
+mod event;
 mod page;
+mod rings;
 mod screen;
 mod section;
 mod train;
@@ -27,6 +29,8 @@ pub mod words;
 
 pub use grid::Grid;
 pub use page::{Error, Page};
+pub use event::{event_section, events_section};
+pub use rings::rings_section;
 pub use screen::ScreenReport;
 pub use section::Section;
 pub use train::TrainReport;

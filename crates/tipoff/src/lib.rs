@@ -27,6 +27,7 @@
 //! | `screen` | The pipeline behind `tipoff screen` |
 //! | `montecarlo` | The pipeline behind `tipoff montecarlo` |
 //! | `rivals` | Algorithm 1's eight rivals, on simulated or real data |
+//! | `event`, `rings` | The tables of `tipoff event` and `tipoff rings` (feature `market`) |
 //! | `train`, `predict` | The pipelines behind `tipoff train` and `tipoff predict` |
 //! | `market` | `insider-features`: records, returns, bets and evidence |
 //! | `mapper` | `tda-mapper`: Mapper graphs and Algorithm 1 |
@@ -44,6 +45,12 @@ pub mod montecarlo;
 pub mod predict;
 #[cfg(feature = "rivals")]
 pub mod rivals;
+#[cfg(feature = "market")]
+pub mod event;
+#[cfg(feature = "predict")]
+pub mod predict;
+#[cfg(feature = "market")]
+pub mod rings;
 #[cfg(feature = "screen")]
 pub mod screen;
 #[cfg(feature = "train")]

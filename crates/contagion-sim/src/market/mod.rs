@@ -16,6 +16,7 @@
 mod cases;
 mod habits;
 mod orders;
+mod rings;
 mod tippees;
 mod truth;
 mod world;
@@ -63,10 +64,13 @@ pub struct MarketParams {
     pub investors: usize,
     /// Trading days: 200 to 5,000.
     pub days: usize,
-    /// Whether anybody trades on leaked news.
+    /// Whether single investors trade on leaked news.
     pub leaks: bool,
     /// The share of leaked news that reaches the price before its release, 0 to 0.9.
     pub leak_impact: f64,
+    /// Rings of three to six accounts that act together on 20 pieces of news,
+    /// whatever `leaks` says. At most one for every six investors.
+    pub rings: usize,
     /// Situations that make innocent people look informed. Each adds one
     /// investor for every eight ordinary ones.
     pub cases: Vec<InnocentCase>,
@@ -84,6 +88,7 @@ impl Default for MarketParams {
             days: 1159,
             leaks: true,
             leak_impact: 0.0,
+            rings: 0,
             cases: Vec::new(),
             seed: 0,
         }
@@ -96,6 +101,7 @@ tipoff_core::setters!(MarketParams {
     days: usize,
     leaks: bool,
     leak_impact: f64,
+    rings: usize,
     cases: Vec<InnocentCase>,
     seed: u64,
 });
@@ -108,6 +114,8 @@ pub struct SimulatedMarket {
     pub market: Market,
     /// Everybody who traded on a leak, sorted.
     pub truth: Vec<Guilt>,
+    /// The members of each ring, sorted. They are in `truth` too.
+    pub rings: Vec<Vec<String>>,
 }
 
 /// The parts of a simulation that draw random numbers, each from streams of its own.
@@ -121,6 +129,7 @@ enum Part {
     Case,
     Execution,
     Boards,
+    Rings,
 }
 
 impl MarketParams {
@@ -145,6 +154,7 @@ impl MarketParams {
         if self.leaks {
             truth = tippees::plant(self, &mut world, &holders, &mut book);
         }
+        let rings = rings::plant(self, &world, &mut book, &mut truth);
         let investors = cases::populate(self, &mut world, &mut book);
 
         let mut market = Market::builder();
@@ -157,7 +167,7 @@ impl MarketParams {
             stage.advance(1)?;
         }
         orders::seat_boards(self, &names, &mut market)?;
-        Ok(SimulatedMarket { market: market.finish()?, truth })
+        Ok(SimulatedMarket { market: market.finish()?, truth, rings })
     }
 
     fn validate(&self) -> Result<(), Error> {
@@ -167,6 +177,12 @@ impl MarketParams {
             ("investors", "10 to 500,000", self.investors as f64, 10.0..=500_000.0),
             ("days", "200 to 5,000", self.days as f64, 200.0..=5000.0),
             ("companies x days", "at most 25 million", company_days as f64, 0.0..=25e6),
+            (
+                "rings",
+                "at most a sixth of the investors",
+                self.rings as f64,
+                0.0..=(self.investors / 6) as f64,
+            ),
             ("leak_impact", "0 to 0.9", self.leak_impact, 0.0..=0.9),
         ];
         match checks.into_iter().find(|(_, _, got, range)| !range.contains(got)) {

@@ -75,8 +75,13 @@ pub(super) fn plant(
     truth.into_iter().collect()
 }
 
+/// A tip's view of the news, which is mostly right.
+pub(super) fn guess(rng: &mut Stream, news: &News) -> f64 {
+    if rng.random_bool(ACCURACY) { news.size } else { -news.size }
+}
+
 fn act_on(rng: &mut Stream, investor: usize, news: &News) -> Order {
-    let view = if rng.random_bool(ACCURACY) { news.size } else { -news.size };
+    let view = guess(rng, news);
     let day = shortly_before(rng, news.day);
     Order::new(rng, investor, day, view).times(1.3)
 }

@@ -8,8 +8,8 @@ use jiff::civil::Date;
 use serde::Serialize;
 
 pub(crate) use habits::Habits;
-use netting::{Leg, Position};
-use timing::Timing;
+pub(crate) use netting::{Leg, Position};
+pub(crate) use timing::Timing;
 
 use crate::study::calendar::day_number;
 use crate::{CompanyId, CompanyStudy, Guard, InvestorId, Period, Side};
@@ -179,12 +179,6 @@ impl Ledger {
         let shown = whole.filter(|whole| whole.side == tested.side).unwrap_or(tested);
         let log_size = tested.value.map(|value| value.ln() as f32);
 
-        let exit = event.priced.and_then(|(_, after)| {
-            company
-                .prices
-                .adjusted(after)
-                .filter(|_| company.prices.unbroken(shown.first_day, after))
-        });
         Some(Bet {
             investor: habits.investor,
             company: company.id,
@@ -195,7 +189,7 @@ impl Ledger {
             last_trade: shown.last,
             trades: shown.trades,
             value: shown.value,
-            gain: exit.and_then(|exit| shown.gain(exit)),
+            gain: company.exit(event, shown.first_day).and_then(|exit| shown.gain(exit)),
             size_ratio: None,
             left_out: match (event.score, sound) {
                 (None, _) => Some(LeftOut::Unscored),

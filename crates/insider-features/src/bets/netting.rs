@@ -9,7 +9,7 @@ use crate::{Instrument, Side};
 
 /// A trade with its fill.
 #[derive(Clone, Copy)]
-pub(super) struct Leg<'a> {
+pub(crate) struct Leg<'a> {
     pub trade: &'a Execution,
     pub fill: &'a Fill,
     /// Shares, in units that no split changes.
@@ -23,7 +23,7 @@ impl<'a> Leg<'a> {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Position {
+pub(crate) struct Position {
     pub side: Side,
     pub value: Option<f64>,
     pub trades: u32,

@@ -8,7 +8,7 @@ use crate::{CompanyStudy, Event, Guard, PriceSource};
 const LARGEST_PREMIUM: f64 = 1.5;
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Timing {
+pub(crate) enum Timing {
     /// Before the close from which the event is scored, or surely before the release.
     Early,
     /// Possibly later, at this many sigmas beyond that close in its own direction.

@@ -49,12 +49,14 @@ impl MarketBuilder {
 
     /// Adds a closing price. A repeated one counts once.
     pub fn price(&mut self, price: Price) -> Result<(), RecordError> {
-        let Price { company, date, close, adj_close } = price;
+        let Price { company, date, close, adj_close, volume } = price;
         require_date(date)?;
         require_positive("close", close)?;
         adj_close.map_or(Ok(()), |n| require_positive("adj_close", n))?;
+        volume.filter(|&n| n != 0.0).map_or(Ok(()), |n| require_positive("volume", n))?;
         let company = self.company(company)?;
-        self.companies[company].bars.push(Bar { date, close, adj_close });
+        let volume = volume.map_or(-1.0, |n| n.abs() as f32);
+        self.companies[company].bars.push(Bar { date, close, adj_close, volume });
         Ok(())
     }
 
@@ -158,6 +160,8 @@ fn sort_company(
     company.releases.sort_unstable();
     company.releases.dedup();
     one_a_day(&mut company.splits, "splits", name, |s| (s.0, [s.1]))?;
+    // Of rows that differ only in volume, which is no reason to refuse, the largest is kept.
+    company.bars.sort_by(|a, b| a.date.cmp(&b.date).then(b.volume.total_cmp(&a.volume)));
     one_a_day(&mut company.bars, "prices", name, |b| {
         (b.date, [b.close, b.adj_close.unwrap_or(0.0)])
     })
@@ -170,7 +174,7 @@ fn one_a_day<T, const N: usize>(
     owner: &str,
     read: impl Fn(&T) -> (Date, [f64; N]),
 ) -> Result<(), Error> {
-    rows.sort_unstable_by_key(|row| {
+    rows.sort_by_key(|row| {
         let (date, values) = read(row);
         (date, values.map(f64::to_bits))
     });

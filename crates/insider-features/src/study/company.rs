@@ -123,6 +123,12 @@ impl<'a> CompanyStudy<'a> {
         events::shifted(&self.events, &self.days, by, &self.study.params.hours)
     }
 
+    /// The price at which a position opened on `day` is valued after `event`.
+    pub(crate) fn exit(&self, event: &Event, day: usize) -> Option<f64> {
+        let (_, after) = event.priced?;
+        self.prices.adjusted(after).filter(|_| self.prices.unbroken(day, after))
+    }
+
     /// The same prices and events, with other trades in place of the company's.
     pub(crate) fn with_trades(self, mut trades: Vec<Execution>) -> Self {
         trades.sort_unstable_by_key(Execution::key);

@@ -43,6 +43,11 @@ pub struct Event {
 }
 
 impl Event {
+    /// Its kind, or `price jump`.
+    pub fn label(&self) -> Option<&str> {
+        if self.jump { Some("price jump") } else { self.kind.as_deref() }
+    }
+
     fn new(company: CompanyId, date: Date, day: usize) -> Self {
         Self {
             company,

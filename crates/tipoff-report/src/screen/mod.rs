@@ -55,11 +55,17 @@ impl<'a> ScreenReport<'a> {
         self
     }
 
+    fn rings(&self, most: usize) -> Section {
+        let rings = self.screen.rings.as_ref();
+        rings.map(|rings| crate::rings_section(rings, self.market, most)).unwrap_or_default()
+    }
+
     /// The short version, for a terminal.
     pub fn summary(&self) -> Page {
         let sections = [
             self.coverage(),
             self.flags(FEW),
+            self.rings(0),
             self.candidates(0),
             self.review(3),
             self.read(0),
@@ -70,7 +76,7 @@ impl<'a> ScreenReport<'a> {
 
     /// The full version, with the top of each ranking, the figures and the paper's tables.
     pub fn page(&self) -> Page {
-        let first = [self.answer(), self.coverage(), self.flags(MANY)];
+        let first = [self.answer(), self.coverage(), self.flags(MANY), self.rings(MANY)];
         let lists = [self.candidates(MANY), self.graphs(), self.review(MANY), self.rankings(MANY)];
         let sections = (first.into_iter().chain(self.added.iter().cloned()).chain(lists))
             .chain([self.description(), self.network()])

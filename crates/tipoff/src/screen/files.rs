@@ -5,8 +5,15 @@ use super::{Screen, Summary};
 use crate::Error;
 
 /// The files that [`Screen::write`] stages.
-pub const FILES: [&str; 6] =
-    ["pairs.csv", "investors.csv", "bets.csv", "review.csv", "skipped.csv", "summary.json"];
+pub const FILES: [&str; 7] = [
+    "pairs.csv",
+    "investors.csv",
+    "bets.csv",
+    "review.csv",
+    "rings.csv",
+    "skipped.csv",
+    "summary.json",
+];
 
 #[derive(Serialize)]
 struct SummaryFile<'a> {
@@ -26,11 +33,13 @@ impl Screen {
     /// [`Error::Io`] if writing fails.
     pub fn write(&self, input: &Loaded, out: &mut OutputFolder) -> Result<(), Error> {
         let market = &input.market;
-        let [pairs, investors, bets, review, skipped, summary] = FILES;
+        let [pairs, investors, bets, review, rings, skipped, summary] = FILES;
         out.write_table(pairs, &self.pairs_table(market))?;
         out.write_table(investors, &self.investors_table(market))?;
         out.write_table(bets, &self.bets_table(market))?;
         out.write_table(review, &self.review_table(market))?;
+        let members = crate::rings::members(self.rings.as_deref().unwrap_or_default());
+        out.write_table(rings, &crate::rings::table(&members, market))?;
         out.write_table(skipped, &input.skipped.table())?;
         let trades = input.account.table(TableKind::Trades);
         let file = SummaryFile {

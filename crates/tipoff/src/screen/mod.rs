@@ -15,7 +15,7 @@ mod tables;
 
 use insider_features::{
     BetBook, CompanyActivity, CompanyBets, CompanyStudy, Comparison, DataQuality, Description,
-    EvidenceParams, InsiderNetwork, Market, PairSummary, Study, StudyParams,
+    EvidenceParams, InsiderNetwork, Market, PairSummary, RingParams, Study, StudyParams,
 };
 
 use serde::{Deserialize, Serialize};
@@ -53,6 +53,8 @@ pub struct ScreenParams {
     pub liquidity: Vec<usize>,
     /// How many bets to list for review by gain, and how many by size.
     pub review: usize,
+    /// Whether to look for rings too.
+    pub rings: bool,
     /// Another list of suspects, by name, to test the overlap with.
     #[serde(skip_serializing)]
     pub other_suspects: Option<Vec<String>>,
@@ -72,6 +74,7 @@ impl Default for ScreenParams {
             placebos: 10,
             liquidity: Comparison::PAPER_THRESHOLDS.into(),
             review: 200,
+            rings: true,
             other_suspects: None,
             seed: 0,
         }
@@ -86,6 +89,7 @@ tipoff_core::setters!(ScreenParams {
     placebos: usize,
     liquidity: Vec<usize>,
     review: usize,
+    rings: bool,
     other_suspects: Option<Vec<String>>,
     seed: u64,
 });
@@ -138,6 +142,8 @@ impl ScreenParams {
         let study = self.study.prepare(market)?;
         let shifts = study.placebo_shifts(self.placebos, self.seed);
         let network = InsiderNetwork::new(market);
+        let ring_params = RingParams::default().evidence(self.evidence.clone());
+        let rings = self.rings.then(|| ring_params.find_with(&study, &watch)).transpose()?;
         let mut book = BetBook::new(&study);
         let mut selections: Vec<Selection> =
             (0..=shifts.len()).map(|_| Selection::default()).collect();
@@ -168,7 +174,9 @@ impl ScreenParams {
         let placebos =
             placebos.map(|(&shift, s)| Placebo { shift, candidates: s.candidates.len() });
         let pairs = result::ranked_pairs(pairs, &selections[0], &evidence);
-        Ok(Screen::new(self, &study, evidence, pairs, placebos.collect(), description, quality))
+        let screen =
+            Screen::new(self, &study, evidence, pairs, placebos.collect(), description, quality);
+        Ok(Screen { rings, ..screen })
     }
 
     fn validate(&self, detector: &Detector) -> Result<(), Error> {

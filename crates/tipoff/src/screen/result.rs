@@ -1,6 +1,6 @@
 use insider_features::{
     Benchmark, Breakdown, ComparedPair, Comparison, DataQuality, Description, Evidence,
-    InvestorEvidence, InvestorId, Market, Overlap, PairSummary, ReviewItem, Study, Verdict,
+    InvestorEvidence, InvestorId, Market, Overlap, PairSummary, ReviewItem, Ring, Study, Verdict,
 };
 use rayon::prelude::*;
 use serde::Serialize;
@@ -24,6 +24,8 @@ pub struct Screen {
     pub evidence: Evidence,
     /// Large and unusual winning bets: material to read, never flags.
     pub review: Vec<ReviewItem>,
+    /// People who trade together, the strongest evidence first; `None` if not looked for.
+    pub rings: Option<Vec<Ring>>,
     /// Algorithm 1 on shifted calendars.
     pub placebos: Vec<Placebo>,
     /// The market in figures.
@@ -132,6 +134,7 @@ impl Screen {
             benchmark: study.benchmark(),
             review: evidence.review(params.review),
             profiles: Vec::new(),
+            rings: None,
             pairs,
             investors,
             evidence,

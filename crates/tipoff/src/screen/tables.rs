@@ -92,9 +92,7 @@ impl Screen {
             .column("company", move |row| market.company_name(of(row).company))
             .column("date", move |row| event(row).map(|event| event.date.to_string()))
             .column("time", move |row| event(row)?.time.map(|time| time.to_string()))
-            .column("kind", move |row| {
-                event(row).and_then(|e| if e.jump { Some("price jump") } else { e.kind.as_deref() })
-            })
+            .column("kind", move |row| event(row)?.label())
             .column("side", move |row| of(row).side.name())
             .column("first_trade", move |row| of(row).first_trade.to_string())
             .column("last_trade", move |row| of(row).last_trade.to_string())

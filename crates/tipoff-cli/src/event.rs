@@ -1,0 +1,74 @@
+use std::path::PathBuf;
+
+use clap::Args;
+use tipoff::event::{events_table, traders, traders_table};
+use tipoff::market::{Date, LookbackParams};
+use tipoff_report::{Page, Section, event_section, events_section};
+
+use crate::input::{EventOptions, MarketFiles};
+use crate::{Result, Terminal};
+
+const FILES: [&str; 4] = ["traders.csv", "events.csv", "skipped.csv", "report.html"];
+
+#[derive(Args)]
+pub struct Event {
+    /// The folder for the results
+    #[arg(long)]
+    out: PathBuf,
+    /// Review only this company
+    #[arg(long)]
+    company: Option<String>,
+    /// Review only its announcement of this day
+    #[arg(long, value_name = "YYYY-MM-DD", requires = "company")]
+    date: Option<Date>,
+    /// Trading days before the news to look at
+    #[arg(long, value_name = "DAYS", visible_aliases = ["lookback", "window"], default_value_t = LookbackParams::default().days)]
+    look_back: u16,
+    /// When ranking, the number of events whose traders are listed
+    #[arg(long, value_name = "N", default_value_t = LookbackParams::default().detailed)]
+    top: usize,
+    #[command(flatten)]
+    files: MarketFiles,
+    #[command(flatten)]
+    events: EventOptions,
+}
+
+impl Event {
+    pub fn run(self, terminal: &Terminal) -> Result {
+        self.files.output(&self.out, &FILES).map(drop)?;
+        let input = self.files.read(terminal)?;
+        let (market, days) = (&input.market, self.look_back);
+        let study = self.events.params().prepare(market)?;
+        let params = LookbackParams::default().days(days).detailed(self.top);
+        let events = match (self.company.as_deref(), self.date) {
+            (Some(company), Some(date)) => vec![params.event(&study, company, date)?],
+            (company, _) => params.rank_with(&study, company, terminal.watch())?,
+        };
+        let page = |events_shown: usize, rows: usize| {
+            let ranking = self.date.is_none().then(|| events_section(&events, market, rows));
+            let shown = events.iter().take(if self.date.is_some() {
+                1
+            } else {
+                events_shown.min(self.top)
+            });
+            let shown = shown.map(|event| event_section(event, market, days, rows));
+            Page::new(
+                "tipoff event",
+                ranking.into_iter().chain(shown).chain([Section::read(&input.account)]),
+            )
+        };
+
+        let [traders_file, events_file, skipped, report] = FILES;
+        let mut out = self.files.output(&self.out, &FILES)?;
+        out.write_table(traders_file, &traders_table(&traders(&events), market))?;
+        out.write_table(events_file, &events_table(&events, market))?;
+        out.write_table(skipped, &input.skipped.table())?;
+        out.write(report, page(10, 200).html()?)?;
+        out.publish()?;
+        terminal.say(&format!(
+            "{}\nThe full lists are beside {}.",
+            page(1, 10).text(),
+            self.out.join(report).display()
+        ))
+    }
+}

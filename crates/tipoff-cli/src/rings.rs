@@ -1,0 +1,56 @@
+use std::path::PathBuf;
+
+use clap::Args;
+use tipoff::market::RingParams;
+use tipoff_report::{Page, Section, rings_section};
+
+use crate::input::{MarketFiles, StudyOptions};
+use crate::{Result, Terminal};
+
+const FILES: [&str; 3] = ["rings.csv", "skipped.csv", "report.html"];
+
+#[derive(Args)]
+pub struct Rings {
+    /// The folder for the results
+    #[arg(long)]
+    out: PathBuf,
+    /// The chance allowed that any two independent investors are linked
+    #[arg(long, value_name = "P", default_value_t = RingParams::default().link_level)]
+    link_level: f64,
+    #[command(flatten)]
+    files: MarketFiles,
+    #[command(flatten)]
+    study: StudyOptions,
+}
+
+impl Rings {
+    pub fn run(self, terminal: &Terminal) -> Result {
+        self.files.output(&self.out, &FILES).map(drop)?;
+        let input = self.files.read(terminal)?;
+        let study = self.study.params().prepare(&input.market)?;
+        let rings = RingParams::default()
+            .link_level(self.link_level)
+            .find_with(&study, terminal.watch())?;
+        let page = |most| {
+            Page::new(
+                "tipoff rings",
+                [rings_section(&rings, &input.market, most), Section::read(&input.account)],
+            )
+        };
+
+        let [table, skipped, report] = FILES;
+        let mut out = self.files.output(&self.out, &FILES)?;
+        out.write_table(
+            table,
+            &tipoff::rings::table(&tipoff::rings::members(&rings), &input.market),
+        )?;
+        out.write_table(skipped, &input.skipped.table())?;
+        out.write(report, page(500).html()?)?;
+        out.publish()?;
+        terminal.say(&format!(
+            "{}\nEvery member is listed in {}.",
+            page(0).text(),
+            self.out.join(table).display()
+        ))
+    }
+}

@@ -1,0 +1,99 @@
+//! The trading before events, in plain words.
+
+use tipoff::event::{events_table, traders, traders_table};
+use tipoff::market::{Lookback, Market};
+
+use crate::words::{count, number, whole};
+use crate::{Grid, Section};
+
+const NO_FLAG: &str = "This is an order for reading and flags nobody: before any large news, somebody happens to be right.";
+
+/// The first `most` of ranked `events`.
+pub fn events_section(events: &[Lookback], market: &Market, most: usize) -> Section {
+    let columns = [
+        "company",
+        "date",
+        "priority",
+        "abnormal_return",
+        "traders",
+        "winners",
+        "winners_gain",
+        "run_up",
+        "volume_ratio",
+    ];
+    let mut section = Section::new("Events by priority");
+    section
+        .say(format!(
+            "{} of {} had a trader ahead of them. They are ranked by the size of the news and by how unusual \
+             the trading on its side was. {NO_FLAG}",
+            whole(events.iter().filter(|event| event.traders > 0).count()),
+            count(events.len(), "event"),
+        ))
+        .show(Grid::pick(&events_table(events, market), &columns, 0..events.len(), most));
+    section
+}
+
+/// One event with its first `most` traders. `days` is the length of the look-back.
+pub fn event_section(lookback: &Lookback, market: &Market, days: u16, most: usize) -> Section {
+    let (event, run_up) = (&lookback.event, lookback.run_up);
+    let kind = event.label().map(|kind| format!(" ({kind})")).unwrap_or_default();
+    let mut section =
+        Section::new(format!("{} on {}{kind}", market.company_name(event.company), event.date));
+    let change = |log: f64| format!("{:+.1}%", 100.0 * log.exp_m1());
+    let sigmas =
+        |sigmas: Option<f64>| sigmas.map(|s| format!(" ({s:+.1} sigma)")).unwrap_or_default();
+    let days = count(days.into(), "trading day");
+    section.say(match event.abnormal_return {
+        Some(news) => format!(
+            "The abnormal return on days 0 and +1 was {}{}.",
+            change(news),
+            sigmas(event.score)
+        ),
+        None => "There are no prices around this event, so who gained is not known.".into(),
+    });
+    if let Some(early) = run_up.abnormal_return {
+        section.say(format!(
+            "Over the {days} before, it was {}{}.",
+            change(early),
+            sigmas(run_up.sigmas)
+        ));
+    }
+    if let Some(ratio) = run_up.volume_ratio {
+        let source = if run_up.exchange_volume {
+            "The exchange's volume"
+        } else {
+            "Volume in the trades table"
+        };
+        section.say(format!("{source} in those days was {} times its usual level.", number(ratio)));
+    }
+    section.say(match lookback.traders {
+        0 => format!("Nobody took a position in the {days} before; --look-back reaches further."),
+        traders => format!(
+            "{} took a position, {} of them on the winning side. They are ranked by gain, by departure from \
+             their own past and from their peers, and by closeness to insiders. {NO_FLAG}",
+            count(traders, "investor"),
+            whole(lookback.winners),
+        ),
+    });
+    if lookback.unused_trades > 0 {
+        let unused = count(lookback.unused_trades, "trade");
+        section.say(format!(
+            "Left out: {unused} under a plan, or on the day itself and of unknown order."
+        ));
+    }
+    let columns = [
+        "rank",
+        "investor",
+        "side",
+        "value",
+        "gain",
+        "history",
+        "size_ratio",
+        "peer_ratio",
+        "insider_distance",
+        "caution",
+    ];
+    let ranked = traders(std::slice::from_ref(lookback));
+    section.show(Grid::pick(&traders_table(&ranked, market), &columns, 0..ranked.len(), most));
+    section
+}

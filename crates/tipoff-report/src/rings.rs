@@ -1,0 +1,58 @@
+//! Rings in plain words.
+
+use tipoff::Table;
+use tipoff::market::{Market, Ring};
+
+use crate::words::{count, some_of, whole};
+use crate::{Grid, Section};
+
+/// The flagged rings with their members, and up to `most` of the others.
+pub fn rings_section(rings: &[Ring], market: &Market, most: usize) -> Section {
+    let mut section = Section::new("Rings");
+    if rings.is_empty() {
+        section.say("Nobody trades together with somebody else more often than chance allows.");
+        return section;
+    }
+    let numbered: Vec<(usize, &Ring)> = (1..).zip(rings).collect();
+    let members = |ring: &Ring| {
+        let shown = ring.members.iter().filter(|member| member.flagged || !ring.verdict.flagged());
+        let names: Vec<&str> = shown.map(|member| market.investor_name(member.investor)).collect();
+        if names.len() <= 6 { names.join(", ") } else { some_of(&names) }
+    };
+    let table = Table::over(&numbered)
+        .column("ring", |row| row.0)
+        .column("members", move |row| members(row.1))
+        .column("companies", |row| row.1.companies.len())
+        .column("joint days", |row| row.1.joint_days)
+        .column("bets", |row| row.1.verdict.bets)
+        .column("wins", |row| row.1.verdict.wins)
+        .column("p value", |row| row.1.verdict.p_value)
+        .column("reason", |row| row.1.verdict.status.reason())
+        .finish();
+    let columns: Vec<&str> = table.names().iter().map(String::as_str).collect();
+    let flagged = rings.iter().filter(|ring| ring.verdict.flagged()).count();
+    section.say(format!(
+        "Groups who trade the same companies on the same days and sides more often than chance allows: {}. \
+         That alone is innocent: families, clients of one adviser and readers of one newsletter do it.",
+        whole(rings.len())
+    ));
+    match flagged {
+        0 => section.say("No ring's joint bets stand out from chance."),
+        _ => section
+            .say(format!(
+                "Flagged, as their joint bets were right more often than chance explains: {}. That is a lead, \
+                 not proof, and some members may only have followed the others.",
+                count(flagged, "ring")
+            ))
+            .show(Grid::pick(&table, &columns, 0..flagged, most.max(10))),
+    };
+    if most > 0 && flagged < rings.len() {
+        section.say("These are not flagged.").show(Grid::pick(
+            &table,
+            &columns,
+            flagged..rings.len(),
+            most,
+        ));
+    }
+    section
+}
