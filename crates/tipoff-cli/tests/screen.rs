@@ -1,6 +1,6 @@
-//! `simulate`, `screen` and `demo`, run as a user would.
+//! The commands that read or write a market, run as a user would.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::PathBuf;
 use std::process::Command;
@@ -185,4 +185,35 @@ fn the_demo_compares_its_flags_with_the_truth() {
     let found = flagged.filter(guilty).count();
     assert!(found > 30);
     assert_eq!(sandbox.rows("tipoff-demo/accuracy.csv")[0]["found"], found.to_string());
+}
+
+#[test]
+fn planted_rings_are_listed_and_flagged() {
+    let sandbox = Sandbox::new("--companies 10 --rings 2");
+    sandbox.ok("rings market --out rings");
+    assert!(sandbox.text("rings/rings.csv").starts_with("ring,investor,p_value,flagged,"));
+    let names = |rows: Vec<Row>| {
+        rows.into_iter().map(|row| row["investor"].clone()).collect::<BTreeSet<_>>()
+    };
+    let flagged =
+        sandbox.rows("rings/rings.csv").into_iter().filter(|row| row["flagged"] == "true");
+    assert_eq!(names(flagged.collect()), names(sandbox.rows("market/truth_rings.csv")));
+    assert!(sandbox.ok("screen market --out out").contains("chance explains: 2 rings"));
+    assert_eq!(sandbox.text("out/rings.csv"), sandbox.text("rings/rings.csv"));
+}
+
+#[test]
+fn the_top_event_can_be_reviewed_alone() {
+    let sandbox = Sandbox::new("--companies 3");
+    assert!(sandbox.ok("event market --out all --top 1").contains("flags nobody"));
+    let top = &sandbox.rows("all/events.csv")[0];
+    sandbox
+        .ok(&format!("event market --out one --company {} --date {}", top["company"], top["date"]));
+    assert_eq!(sandbox.text("one/traders.csv"), sandbox.text("all/traders.csv"));
+    assert_eq!(sandbox.rows("one/traders.csv").len().to_string(), top["traders"]);
+    assert!(
+        sandbox
+            .refused("event market --out one --company C0000 --date 2001-01-01")
+            .contains("the nearest are")
+    );
 }

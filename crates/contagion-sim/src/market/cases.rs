@@ -200,7 +200,10 @@ impl Trader<'_> {
             let view = coin(self.rng);
             if self.rng.random_bool(self.zeal) {
                 for company in (sector..world.companies.len()).step_by(SECTORS).take(30) {
-                    let day = season - if at_once { 1 } else { self.rng.random_range(1..=2) };
+                    let reports =
+                        world.companies[company].news.iter().find(|news| news.day >= season);
+                    let own_date = reports.filter(|_| !at_once).map_or(season, |news| news.day);
+                    let day = own_date - if at_once { 1 } else { self.rng.random_range(1..=3) };
                     book.place(company, self.order(day, view));
                 }
             }

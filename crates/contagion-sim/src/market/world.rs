@@ -11,6 +11,9 @@ use super::{InnocentCase as Case, MarketParams, Part};
 pub(super) const SECTORS: usize = 6;
 pub(super) const QUARTER: usize = 63;
 
+/// Trading days over which a sector reports.
+const SEASON: usize = 8;
+
 /// The first days hold no news and no trades, so that every look back has a past.
 pub(super) const FIRST_DAY: usize = 10;
 
@@ -158,7 +161,7 @@ impl Company {
         let mut news = draw_news(params, rng, index);
         for news in &mut news {
             news.size += 1.2 * regime(news.day);
-            if (season_start(index)..season_start(index) + 3).contains(&(news.day % QUARTER)) {
+            if (season_start(index)..season_start(index) + SEASON).contains(&(news.day % QUARTER)) {
                 news.size += economy.seasons[news.day / QUARTER][index % SECTORS];
             }
             returns[news.day] += news.size * sigma[news.day];
@@ -191,7 +194,7 @@ fn draw_news(params: &MarketParams, rng: &mut Stream, index: usize) -> Vec<News>
         (true, false) => -4.6 + 1.5 * normal(rng),
     };
     let seasonal = params.has_sectors() || params.has(Case::EarningsBettors);
-    let season = season_start(index) + rng.random_range(0..3);
+    let season = season_start(index) + rng.random_range(0..SEASON);
     let (mut news, mut follow_up) = (Vec::new(), None);
     for day in FIRST_DAY..params.days - 10 {
         let size = if let Some((_, size)) = follow_up.take_if(|due: &mut (usize, f64)| due.0 == day)

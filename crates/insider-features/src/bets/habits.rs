@@ -43,7 +43,7 @@ impl Habits {
 pub(super) struct OrdinaryDays {
     window: usize,
     /// The mean score that a purchase on each day would get, were an event to
-    /// fall on any one of the next `window` days.
+    /// fall on any one of the next few days.
     outlook: Vec<f64>,
     /// Days before news for each ordinary day.
     odds: f64,
@@ -62,8 +62,10 @@ impl OrdinaryDays {
         let drift = z.iter().map(|z| z.clamp(-3.0, 3.0)).collect::<Moments>().mean();
         let mut summed = vec![0.0];
         (0..z.len()).for_each(|day| summed.push(summed[day] + z[day].clamp(-3.0, 3.0) - drift));
-        let ahead = |day: usize| summed[z.len().min(day + window)] - summed[z.len().min(day)];
-        let outlook = (0..z.len()).map(|day| (ahead(day + 1) + ahead(day + 2)) / window as f64);
+        // A longer reach would dilute an edge that lasts only a day or two.
+        let reach = window.min(4);
+        let ahead = |day: usize| summed[z.len().min(day + reach)] - summed[z.len().min(day)];
+        let outlook = (0..z.len()).map(|day| (ahead(day + 1) + ahead(day + 2)) / reach as f64);
 
         let before = periods.iter().filter(|p| matches!(p, Period::Before(_))).count();
         let ordinary = periods.iter().filter(|&&p| p == Period::Ordinary).count();

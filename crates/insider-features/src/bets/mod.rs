@@ -34,7 +34,7 @@ pub struct Bet {
     pub last_trade: Date,
     /// The number of trades netted.
     pub trades: u32,
-    /// The money in the net position.
+    /// The money in the net position. Options given as contracts count at the value of their shares.
     pub value: Option<f64>,
     /// The money gained, or loss avoided, from the prices paid to the close of
     /// day +1. `None` for options, whose prices are not known.
@@ -48,6 +48,11 @@ pub struct Bet {
     /// Whether it is part of one decision with a larger bet on another company.
     /// It then counts for its pair, but not for the investor.
     pub in_basket: bool,
+    /// Its weight in its pair's test: 2, or from 1 to 4 if its size is unusual.
+    pub pair_weight: u8,
+    /// Its weight in the test across companies, from 1 to 12: more for an unusual
+    /// size, and for a lone bet in a company that the investor otherwise leaves alone.
+    pub investor_weight: u8,
     /// The log value of the trades that the tests use.
     pub(crate) log_size: Option<f32>,
     /// How unusual that is for the investor, in deviations; zero if unknown.
@@ -197,6 +202,8 @@ impl Ledger {
                 _ => None,
             },
             in_basket: false,
+            pair_weight: 2,
+            investor_weight: 1,
             log_size,
             size_z: 0.0,
             lag: event.day.saturating_sub(tested.last_day) as u16,

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::investor::AllNews;
-use super::news::{self, CompanyNews};
+use super::news::{self, CompanyNews, Signal};
 use crate::bets::{Habits, Ledger};
 use crate::error::require;
 use crate::{Bet, CompanyId, CompanyStudy, Error, Event, EvidenceParams, Study, UnusedTrades};
@@ -95,7 +95,14 @@ impl<'a> BetBook<'a> {
 
     /// Works out what needs all companies, and sorts by investor, window and company.
     pub(super) fn closed(mut self) -> Self {
-        news::mark_market_lean(&mut self.news.companies, self.study.trading_days());
+        for (signal, reach) in [(Signal::MarketLean, 30), (Signal::MarketRegime, 125)] {
+            news::mark_market_lean(
+                &mut self.news.companies,
+                self.study.trading_days(),
+                signal,
+                reach,
+            );
+        }
         news::mark_late_dates(&mut self.news.companies);
         self.bets.par_sort_unstable_by_key(|bet| (bet.investor, bet.window, bet.event));
         self.habits.par_sort_unstable_by_key(|pair| (pair.investor, pair.window, pair.company));

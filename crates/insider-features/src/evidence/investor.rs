@@ -8,6 +8,9 @@ use crate::bets::Habits;
 use crate::stats::Moments;
 use crate::{Bet, EvidenceParams, Guard, LeftOut};
 
+/// Trading days over which companies' results share one surprise.
+const SEASON: usize = 25;
+
 /// Every company's news, by company and by position among all events.
 #[derive(Debug)]
 pub(super) struct AllNews {
@@ -67,16 +70,20 @@ pub(super) fn try_investor(
     let (mut in_pairs, mut across) = (Vec::new(), Vec::new());
     let (mut priors, mut one_offs) = (Vec::new(), 0);
     for (pair, bets) in habits.iter().zip(by_pair(habits, bets)) {
+        let across_weight = weight_across(pair, bets.len());
+        for bet in bets.iter_mut() {
+            [bet.pair_weight, bet.investor_weight] = [2.0, across_weight]
+                .map(|weight| (weight * size_weight(bet)).round().max(1.0) as u8);
+        }
         let bets = &*bets;
-        let weight_across = weight_across(pair, bets.len());
-        let wager = |bet, weight: f64| {
+        let wager = |bet, weight: u8| {
             let (news, company) = news.of(bet);
-            Wager::new(bet, news, company, (weight * size_weight(bet)).round().max(1.0) as i32)
+            Wager::new(bet, news, company, weight.into())
         };
-        in_pairs.push(bets.iter().filter_map(|bet| wager(bet, 2.0)).collect::<Vec<_>>());
-        across.extend(bets.iter().filter_map(|bet| wager(bet, weight_across)).map(|wager| Wager {
-            barred: wager.barred.or(wager.bet.in_basket.then_some(Guard::Basket)),
-            ..wager
+        in_pairs
+            .push(bets.iter().filter_map(|bet| wager(bet, bet.pair_weight)).collect::<Vec<_>>());
+        across.extend(bets.iter().filter_map(|bet| wager(bet, bet.investor_weight)).map(|wager| {
+            Wager { barred: wager.barred.or(wager.bet.in_basket.then_some(Guard::Basket)), ..wager }
         }));
         priors.push(pair_prior(pair, bets.len()));
         one_offs += u32::from(!bets.is_empty() && pair.ordinary.count == 0.0);
@@ -154,17 +161,32 @@ fn echo(bets: &[Bet], news: &AllNews) -> Moments {
     bets.iter().filter_map(along).collect()
 }
 
+/// Whether bets on different companies' news within two weeks mostly take the same side.
+fn holds_one_view(bets: &[Bet], counted: &[usize], news: &AllNews) -> bool {
+    let mut in_time: Vec<(usize, &Bet)> =
+        counted.iter().map(|&i| (news.of(&bets[i]).0.market_day, &bets[i])).collect();
+    in_time.sort_by_key(|dated| dated.0);
+    let near = in_time
+        .windows(2)
+        .filter(|two| two[1].0 - two[0].0 <= 10 && two[0].1.company != two[1].1.company);
+    let agreement: Moments =
+        near.map(|two| f64::from(two[0].1.side.sign() * two[1].1.side.sign())).collect();
+    agreement.z() > 2.0 && agreement.mean() > 0.3
+}
+
 /// One decision is one bet. Of bets on different companies that were placed on
-/// the same day, or whose news came within a trading day, the largest counts.
+/// the same day, or whose news came within a trading day, the largest counts. For
+/// somebody who holds one view across companies, a whole season is one decision.
 fn mark_baskets(bets: &mut [Bet], news: &AllNews) {
     let mut order: Vec<usize> = (0..bets.len()).filter(|&i| bets[i].left_out.is_none()).collect();
+    let reach = if holds_one_view(bets, &order, news) { SEASON } else { 1 };
     let size = |i: usize| bets[i].log_size.unwrap_or(f32::MIN);
     order.sort_by(|&a, &b| size(b).total_cmp(&size(a)));
     let (mut news_days, mut trade_days) = (BTreeSet::new(), BTreeSet::new());
     for i in order {
         let bet = &mut bets[i];
         let day = news.of(bet).0.market_day;
-        let mut near = news_days.range((day.saturating_sub(1), 0)..(day + 2, 0));
+        let mut near = news_days.range((day.saturating_sub(reach), 0)..(day + reach + 1, 0));
         bet.in_basket = near.any(|&(_, company)| company != bet.company.index())
             || trade_days.contains(&bet.first_trade)
             || trade_days.contains(&bet.last_trade);

@@ -34,16 +34,19 @@ pub(super) enum Signal {
     CompanyLean,
     /// Other companies' news around that time.
     MarketLean,
+    /// The same over a year, which sees a slow turn in a thin market.
+    MarketRegime,
 }
 
 impl Signal {
-    pub const ALL: [Self; 6] = [
+    pub const ALL: [Self; 7] = [
         Self::RecentMove,
         Self::PreviousNews,
         Self::LongTrend,
         Self::ShortTrend,
         Self::CompanyLean,
         Self::MarketLean,
+        Self::MarketRegime,
     ];
 
     pub fn guard(self) -> Guard {
@@ -172,9 +175,13 @@ impl CompanyNews {
     }
 }
 
-/// Sets each event's [`Signal::MarketLean`] from other companies' news within six weeks.
-pub(super) fn mark_market_lean(companies: &mut [CompanyNews], days: &[Date]) {
-    const REACH: usize = 30;
+/// Sets each event's `signal` from other companies' news within `reach` trading days.
+pub(super) fn mark_market_lean(
+    companies: &mut [CompanyNews],
+    days: &[Date],
+    signal: Signal,
+    reach: usize,
+) {
     let capped = |news: &News| f64::from(news.score.clamp(-3.0, 3.0));
     let all = || companies.iter().flat_map(|company| &company.news).filter(|n| n.level.is_some());
     let mean = all().map(capped).collect::<Moments>().mean();
@@ -184,11 +191,11 @@ pub(super) fn mark_market_lean(companies: &mut [CompanyNews], days: &[Date]) {
     for company in companies {
         for i in 0..company.news.len() {
             let day = company.news[i].market_day;
-            let near = day.saturating_sub(REACH)..by_day.len().min(day + REACH + 1);
+            let near = day.saturating_sub(reach)..by_day.len().min(day + reach + 1);
             let from = company.news.partition_point(|news| news.market_day < near.start);
             let own = company.news[from..].iter().take_while(|news| news.market_day < near.end);
             let lean = by_day[near.clone()].iter().sum::<f64>() - own.map(excess).sum::<f64>();
-            company.news[i].signals[Signal::MarketLean as usize] = direction(lean, 1e-6);
+            company.news[i].signals[signal as usize] = direction(lean, 1e-6);
         }
     }
 }

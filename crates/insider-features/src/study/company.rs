@@ -136,7 +136,7 @@ impl<'a> CompanyStudy<'a> {
     }
 
     fn fills(&self) -> &[Fill] {
-        self.fills.get_or_init(|| fills(self.records, &self.trades, &self.days, &self.prices))
+        self.fills.get_or_init(|| fills(self, &self.trades))
     }
 
     /// Each investor's trades with their fills, in date order.

@@ -7,6 +7,7 @@ mod company;
 mod events;
 mod fills;
 mod hours;
+mod imputed;
 mod prices;
 mod splits;
 mod windows;
@@ -121,6 +122,7 @@ impl StudyParams {
             params,
             days: calendar::trading_days(market),
             index: benchmark::Index::new(market),
+            imputed: imputed::one_price_a_day(&market.companies),
             splits_listed: market.splits().next().is_some(),
         })
     }
@@ -160,6 +162,8 @@ pub struct Study<'a> {
     days: Vec<Date>,
     index: benchmark::Index,
     splits_listed: bool,
+    /// For each company, whether its trade prices are one figure a day.
+    imputed: Vec<bool>,
 }
 
 impl<'a> Study<'a> {

@@ -36,7 +36,7 @@ pub(crate) struct Prices {
 }
 
 impl Prices {
-    /// `splits_listed` says that the market has a splits table, which is then trusted.
+    /// `splits_listed` says that the market has a splits table, which may yet be incomplete.
     pub fn new(company: &Company, days: &[Date], splits_listed: bool) -> Self {
         let mut close = vec![None; days.len()];
         let mut scale = vec![None; days.len()];
@@ -63,9 +63,9 @@ impl Prices {
         for &(date, ratio) in &company.splits {
             splits::apply(&mut prices, slot(days, date), ratio, adjusted);
         }
-        if !adjusted && !splits_listed {
+        if !adjusted {
             let news: Vec<usize> = company.releases.iter().map(|r| slot(days, r.date)).collect();
-            prices.breaks = splits::suspected(&prices, &news);
+            prices.breaks = splits::suspected(&prices, &news, splits_listed);
         }
         prices
     }

@@ -183,3 +183,21 @@ fn bad_settings_are_named_and_work_can_be_cancelled() {
     assert_eq!(book.add(part.clone()), Ok(()));
     assert!(matches!(book.add(part), Err(Error::Param { name: "bets", .. })));
 }
+
+#[test]
+fn a_price_filled_in_from_a_daily_figure_does_not_admit_the_last_day() {
+    let commission = |f: &Fixture, day: usize| 1.001 * f.closes[day];
+    let daily_mean = |f: &Fixture, day: usize| (f.closes[day] + f.closes[day - 1]) / 2.0;
+    for (price, people) in [(commission as fn(&Fixture, usize) -> f64, 1), (daily_mean, 2)] {
+        let mut fixture = Fixture::new(8);
+        for investor in ["A", "B"].into_iter().take(people) {
+            fixture.before_each(|f, day, size| {
+                f.order(investor, day - 1, size).filled(9.0, price(f, day - 1))
+            });
+        }
+        assert_eq!(
+            evidence(&fixture.finish()).pairs[0].verdict.status,
+            Status::Withheld(Guard::LastDay)
+        );
+    }
+}

@@ -42,10 +42,14 @@ impl Fixture {
         Self { days: weekdays(640), closes, news, release_time: None, market: Market::builder() }
     }
 
+    /// A price just off the close, by another ratio each day.
+    pub fn paid(&self, day: usize) -> f64 {
+        self.closes[day] * (1.0 + 0.002 * (day as f64).sin())
+    }
+
     /// 100 shares at a price just off the close.
     pub fn order<'a>(&self, investor: &'a str, day: usize, view: f64) -> Trade<'a> {
-        Trade::new(investor, COMPANY, self.days[day], side(view))
-            .filled(100.0, self.closes[day] * 1.001)
+        Trade::new(investor, COMPANY, self.days[day], side(view)).filled(100.0, self.paid(day))
     }
 
     pub fn add(&mut self, trade: Trade) {

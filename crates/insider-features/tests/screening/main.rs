@@ -3,7 +3,9 @@
 mod bets;
 mod evidence;
 mod fixture;
+mod lookback;
 mod prices;
 mod properties;
+mod rings;
 mod tables;
 mod worked_example;

@@ -29,7 +29,7 @@ fn trade_prices_on_another_scale_give_close_to_close_returns() {
 #[test]
 fn a_listed_split_is_not_applied_to_closes_that_already_allow_for_it() {
     let mut fixture = Fixture::new(2);
-    let want = (fixture.closes[55] / (fixture.closes[50] * 1.001)).ln();
+    let want = (fixture.closes[55] / fixture.paid(50)).ln();
     fixture.market.split(COMPANY, fixture.days[52], 4.0).unwrap();
     fixture.add(fixture.order("A", 50, 1.0));
     assert_close(returns(&fixture.finish())[0].daily[0].log_return, want);
@@ -38,7 +38,7 @@ fn a_listed_split_is_not_applied_to_closes_that_already_allow_for_it() {
 #[test]
 fn a_split_listed_a_day_early_still_shows_no_profit() {
     let mut fixture = Fixture::new(2);
-    let want = (fixture.closes[55] / (fixture.closes[50] * 1.001)).ln();
+    let want = (fixture.closes[55] / fixture.paid(50)).ln();
     fixture.closes[53..].iter_mut().for_each(|close| *close /= 4.0);
     fixture.market.split(COMPANY, fixture.days[52], 4.0).unwrap();
     fixture.add(fixture.order("A", 50, 1.0));
@@ -127,4 +127,32 @@ fn two_closes_for_one_day_are_refused() {
     fixture.market.price(Price::new(COMPANY, fixture.days[3], 1.0)).unwrap();
     let message = fixture.market.finish().unwrap_err().to_string();
     assert!(message.contains("ACME on 2020-01-09"), "{message}");
+}
+
+#[test]
+fn a_split_missing_from_the_table_or_small_and_already_applied_shows_no_profit() {
+    let gain = |change: f64, listed: (&str, f64)| {
+        let mut fixture = Fixture::new(8);
+        fixture.closes[44..].iter_mut().for_each(|close| *close *= change);
+        fixture.market.split(listed.0, fixture.days[44], listed.1).unwrap();
+        fixture.add(fixture.order("A", 42, -1.0));
+        evidence(&fixture.finish()).bets[0].gain
+    };
+    assert_eq!(gain(0.5, ("OTHER", 2.0)), None);
+    assert_close(gain(1.0, (COMPANY, 1.1)).unwrap(), gain(1.0, ("OTHER", 2.0)).unwrap());
+}
+
+#[test]
+fn a_far_price_is_money_as_paid_unless_earlier_trades_show_it_mistyped() {
+    let value = |earlier_trade: bool| {
+        let mut fixture = Fixture::new(9);
+        let close = fixture.closes[43];
+        fixture.add(fixture.order("A", 43, -1.0).filled(100.0, 20.0 * close));
+        if earlier_trade {
+            fixture.add(fixture.order("B", 5, 1.0));
+        }
+        evidence(&fixture.finish()).bets[0].value.unwrap() / (100.0 * close)
+    };
+    assert_close(value(false), 20.0);
+    assert_close(value(true), 1.0);
 }

@@ -1,8 +1,8 @@
 //! Arbitrary records never cause a panic, and their order never matters.
 
 use insider_features::{
-    Announcement, Date, Description, EventSource, EvidenceParams, Instrument, Market, Price,
-    StudyParams, Time, TimeOfDay, Trade, date,
+    Announcement, Date, Description, EventSource, EvidenceParams, Instrument, LookbackParams,
+    Market, Price, RingParams, StudyParams, Time, TimeOfDay, Trade, date,
 };
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -90,6 +90,12 @@ proptest! {
             prop_assert!(bet.gain.is_none_or(f64::is_finite));
         }
         prop_assert!(evidence.review(3).len() <= 6);
+        for ring in RingParams::default().link_level(0.99).find(&study).unwrap() {
+            prop_assert!(ring.members.len() >= 2 && ring.joint_days >= 3);
+        }
+        for event in LookbackParams::default().days(window).detailed(5).rank(&study, None).unwrap() {
+            prop_assert!(event.priority >= 0.0 && event.ranking.iter().all(|t| (0.0..=1.0).contains(&t.priority)));
+        }
         let mut activity = Vec::new();
         for company in market.companies().filter_map(|id| study.company(id)) {
             let pairs = company.returns();

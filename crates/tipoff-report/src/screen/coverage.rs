@@ -17,7 +17,7 @@ impl ScreenReport<'_> {
             .share_of_volume
             .map(|share| format!(" and {} of the money traded", percent(share)));
         section.say(format!(
-            "{} of {} could be tested, with {} of the trades{}; so could {} of {}.",
+            "{} of {} could be tested, with {} of the trades{}. Company by company, {} of {} could.",
             whole(coverage.investors_tested),
             count(coverage.investors, "investor"),
             percent(coverage.share_of_trades.unwrap_or(0.0)),
@@ -65,7 +65,7 @@ impl ScreenReport<'_> {
         wish(
             unused.last_day_unverified,
             format!(
-                "Times of day or real trade prices would admit {} made on the last day before the news, now \
+                "Times of trades and news, or prices as paid, would admit up to {} made on the last day before the news, now \
                  left out as possible reactions after hours.",
                 count(unused.last_day_unverified, "trade")
             ),

@@ -97,7 +97,10 @@ impl ScreenReport<'_> {
             section.show(self.pairs(&[], Verdict::flagged, most));
         }
         if across > 0 {
-            section.say(format!("Only across companies: {}.", whole(across)));
+            section.say(format!(
+                "Only across companies, where lone bets on large news weigh most: {}.",
+                whole(across)
+            ));
             section.show(self.investors(&[], Verdict::flagged, most));
         }
         section.say(format!(
@@ -156,8 +159,11 @@ impl ScreenReport<'_> {
                 whole(most)
             )
         });
-        section.say(format!(
-            "Algorithm 1 names {} of the {} that traded both before news and at other times.{} It names \
+        if self.summary.pairs_in_mapper == 0 {
+            section.say("Algorithm 1 needs returns both before news and at other times, and no pair has both.");
+            return section;
+        }
+        section.say(format!("Algorithm 1 names {} of the {} that traded both before news and at other times.{} It names \
              somebody in almost any data, so a candidate is not a flag.",
             whole(self.summary.candidates),
             count(self.summary.pairs_in_mapper, "pair"),

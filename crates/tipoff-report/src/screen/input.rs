@@ -71,12 +71,13 @@ impl ScreenReport<'_> {
             },
         ));
         let unused = self.summary.coverage.unused_trades;
-        if unused.planned + unused.after_hours_price > 0 {
-            section.say(format!(
-                "No bets: {} under a plan, and {} priced as if the news were already out.",
-                count(unused.planned, "trade"),
-                whole(unused.after_hours_price),
-            ));
+        for (trades, why) in [
+            (unused.planned, "made under a plan"),
+            (unused.after_hours_price, "priced as if the news were already out"),
+        ] {
+            if trades > 0 {
+                section.say(format!("Not counted as bets: {} {why}.", count(trades, "trade")));
+            }
         }
         if gaps.off_scale_trades > 0 {
             section.say(format!(
@@ -90,8 +91,8 @@ impl ScreenReport<'_> {
             let splits =
                 gaps.suspected_splits.iter().map(|(company, date)| format!("{company} on {date}"));
             section.say(format!(
-                "Nothing is measured across price changes that look like splits: {}. A splits table or an \
-                 adj_close column settles which are.",
+                "Nothing is measured across price changes that look like splits: {}. Listing the splits, or an \
+                 adj_close column, settles which are.",
                 some_of(&splits.collect::<Vec<_>>()),
             ));
         }

@@ -63,6 +63,8 @@ impl Screen {
     pub fn bets_table<'a>(&'a self, market: &'a Market) -> Table<'a> {
         self.bet_columns(Table::over(&self.evidence.bets), market, |bet| bet)
             .column("in_basket", |bet| bet.in_basket)
+            .column("pair_weight", |bet| u32::from(bet.pair_weight))
+            .column("investor_weight", |bet| u32::from(bet.investor_weight))
             .finish()
     }
 
