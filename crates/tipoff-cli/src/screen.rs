@@ -72,7 +72,9 @@ struct MapperOptions {
 impl Screen {
     pub fn run(self, seed: u64, terminal: &Terminal) -> Result {
         // Tried first to fail early, and opened last so that an interrupted run leaves nothing.
-        let open = || self.files.output(&self.out, &[&FILES[..], &[REPORT, RivalComparison::FILE]].concat());
+        let open = || {
+            self.files.output(&self.out, &[&FILES[..], &[REPORT, RivalComparison::FILE]].concat())
+        };
         open().map(drop)?;
         let suspects = self.suspects.as_ref().map(tipoff::io::read_investor_list).transpose()?;
         let mut input = self.files.read(terminal)?;
@@ -93,7 +95,7 @@ impl Screen {
             .other_suspects(suspects.map(|list| list.ids))
             .seed(seed);
         let screen = params.run_with(&input.market, terminal.watch())?;
-let mut out = open()?;
+        let mut out = open()?;
         if !self.mapper.rivals.is_empty() {
             let (rivals, watch) = (&self.mapper.rivals, terminal.watch());
             let compared =

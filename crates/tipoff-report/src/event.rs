@@ -1,8 +1,9 @@
 //! The trading before events, in plain words.
 
 use tipoff::event::{events_table, traders, traders_table};
-use tipoff::market::{Lookback, Market};
+use tipoff::market::{EventDay, Lookback, Market};
 
+use crate::figure::{Axis, Chart, Colour, Series};
 use crate::words::{count, number, whole};
 use crate::{Grid, Section};
 
@@ -66,6 +67,7 @@ pub fn event_section(lookback: &Lookback, market: &Market, days: u16, most: usiz
         };
         section.say(format!("{source} in those days was {} times its usual level.", number(ratio)));
     }
+    draw_days(&mut section, &lookback.days);
     section.say(match lookback.traders {
         0 => format!("Nobody took a position in the {days} before; --look-back reaches further."),
         traders => format!(
@@ -96,4 +98,37 @@ pub fn event_section(lookback: &Lookback, market: &Market, days: u16, most: usiz
     let ranked = traders(std::slice::from_ref(lookback));
     section.show(Grid::pick(&traders_table(&ranked, market), &columns, 0..ranked.len(), most));
     section
+}
+
+fn draw_days(section: &mut Section, days: &[EventDay]) {
+    let points = |value: fn(&EventDay) -> Option<f64>| -> Vec<(f64, f64)> {
+        days.iter().filter_map(|day| Some((day.offset.into(), value(day)?))).collect()
+    };
+    let returns = points(|day| Some(100.0 * day.abnormal_return?.exp_m1()));
+    let volumes = points(|day| day.volume_ratio);
+    let figures = [
+        (
+            "Price",
+            "Abnormal return so far (%)",
+            !returns.is_empty(),
+            Series::line("", Colour::nth(0), returns),
+        ),
+        (
+            "Volume",
+            "Times the usual volume",
+            !volumes.is_empty(),
+            Series::bars("", Colour::nth(0), 0.8, volumes),
+        ),
+    ];
+    for (title, unit, _, series) in figures.into_iter().filter(|figure| figure.2) {
+        let chart = Chart::new(
+            title,
+            Axis::whole("Trading days from the news"),
+            Axis::new(unit).including([0.0]),
+        );
+        section.draw(
+            chart.with(series).with(Series::verticals("News", Colour::nth(1), [-0.5])).figure(),
+            "",
+        );
+    }
 }

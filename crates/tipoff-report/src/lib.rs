@@ -16,9 +16,9 @@
 //! A [`Page`] is a list of [`Section`]s, which hold sentences, tables and
 //! [figures](figure). Ids and other text from users' files stay text, in a browser and in a terminal.
 
+mod event;
 pub mod figure;
 mod grid;
-mod event;
 mod page;
 mod rings;
 mod screen;
@@ -27,9 +27,9 @@ mod train;
 mod validation;
 pub mod words;
 
+pub use event::{event_section, events_section};
 pub use grid::Grid;
 pub use page::{Error, Page};
-pub use event::{event_section, events_section};
 pub use rings::rings_section;
 pub use screen::ScreenReport;
 pub use section::Section;

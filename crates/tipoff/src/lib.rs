@@ -39,18 +39,18 @@
 //! | `io` | `insider-io`: files to records and back |
 
 mod error;
+#[cfg(feature = "market")]
+pub mod event;
 #[cfg(feature = "montecarlo")]
 pub mod montecarlo;
 #[cfg(feature = "predict")]
 pub mod predict;
-#[cfg(feature = "rivals")]
-pub mod rivals;
-#[cfg(feature = "market")]
-pub mod event;
 #[cfg(feature = "predict")]
 pub mod predict;
 #[cfg(feature = "market")]
 pub mod rings;
+#[cfg(feature = "rivals")]
+pub mod rivals;
 #[cfg(feature = "screen")]
 pub mod screen;
 #[cfg(feature = "train")]

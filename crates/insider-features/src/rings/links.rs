@@ -1,5 +1,6 @@
 //! Pairs of investors who meet in the same cells more often than chance allows.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use rayon::prelude::*;
@@ -12,6 +13,9 @@ use crate::stats::hypergeometric;
 /// Fewer meetings are no habit, however unlikely.
 const LEAST_MEETINGS: u32 = 3;
 
+/// The largest uncorrected p-value of a link that may still close a triangle.
+const WEAK: f64 = 1e-3;
+
 /// A company, as a position among the [`Cells`], and one of its cells.
 pub(super) type Place = (u32, u32);
 
@@ -23,6 +27,12 @@ pub(super) struct Link {
     pub p_value: f64,
     /// Where they met, in order.
     pub places: Vec<Place>,
+}
+
+impl Link {
+    pub fn shared_places(&self, other: &Self) -> usize {
+        self.places.iter().filter(|place| other.places.binary_search(place).is_ok()).count()
+    }
 }
 
 /// One investor's places in order, and the day numbers that they span.
@@ -62,9 +72,9 @@ pub(super) fn validated(
         met.sort_unstable();
         let link = |second: InvestorId| {
             let (p, places) = test(cells, &trails[first], &trails[second.index()])?;
-            (p * tests <= level).then(|| Link {
+            (p <= WEAK.max(level / tests)).then(|| Link {
                 ends: [InvestorId(first as u32), second],
-                p_value: p * tests,
+                p_value: p,
                 places,
             })
         };
@@ -72,7 +82,49 @@ pub(super) fn validated(
     };
     let links =
         (0..investors).into_par_iter().with_min_len(64).map_init(|| vec![0; investors], links_of);
-    Ok(links.collect::<Result<Vec<_>, Cancelled>>()?.concat())
+    let links = links.collect::<Result<Vec<_>, Cancelled>>()?.into_iter().flatten();
+    let (mut strong, weak): (Vec<Link>, Vec<Link>) =
+        links.partition(|link| link.p_value * tests <= level);
+    let closing = closing_triangles(&strong, &weak, (strong.len() * investors) as f64, level);
+    strong.iter_mut().for_each(|link| link.p_value *= tests);
+    strong.extend(closing);
+    strong.sort_by_key(|link| link.ends);
+    Ok(strong)
+}
+
+/// Accounts that take turns meet two at a time, so each link is weak. A third
+/// investor is admitted if they meet both ends of a strong link, in different
+/// places, and Fisher's combination of the two p-values survives `tests` tries.
+fn closing_triangles(strong: &[Link], weak: &[Link], tests: f64, level: f64) -> Vec<Link> {
+    let mut admitted = BTreeMap::new();
+    for around in touching(weak).values() {
+        for (i, &(a, first)) in around.iter().enumerate() {
+            for &(_, second) in around[..i].iter().filter(|other| are_linked(strong, a, other.0)) {
+                let (one, other) = (&weak[first], &weak[second]);
+                let product = (one.p_value * other.p_value).max(f64::MIN_POSITIVE);
+                let p_value = tests * product * (1.0 - product.ln());
+                if p_value <= level && one.shared_places(other) == 0 {
+                    admitted.extend([(first, p_value), (second, p_value)]);
+                }
+            }
+        }
+    }
+    admitted.into_iter().map(|(link, p_value)| Link { p_value, ..weak[link].clone() }).collect()
+}
+
+/// For each investor, the other end and the position of each of their links.
+pub(super) fn touching(links: &[Link]) -> BTreeMap<InvestorId, Vec<(InvestorId, usize)>> {
+    let mut touching = BTreeMap::<_, Vec<_>>::new();
+    for (position, &Link { ends: [a, b], .. }) in links.iter().enumerate() {
+        touching.entry(a).or_default().push((b, position));
+        touching.entry(b).or_default().push((a, position));
+    }
+    touching
+}
+
+/// `links` are in order.
+pub(super) fn are_linked(links: &[Link], a: InvestorId, b: InvestorId) -> bool {
+    links.binary_search_by_key(&[a.min(b), a.max(b)], |link| link.ends).is_ok()
 }
 
 fn trails(cells: &[Cells], investors: usize) -> Vec<Trail> {

@@ -55,6 +55,14 @@ impl ScreenReport<'_> {
                 if flagged == 1 { "is" } else { "are" },
             )),
         };
+        let rings =
+            self.screen.rings.iter().flatten().filter(|ring| ring.verdict.flagged()).count();
+        if rings > 0 && self.screen.params.study.shift == 0 {
+            section.flag(format!(
+                "Apart from single investors, joint bets are flagged for {}.",
+                count(rings, "ring")
+            ));
+        }
         if coverage.investors > coverage.investors_tested {
             let untested = count(coverage.investors - coverage.investors_tested, "investor");
             section.say(format!(
