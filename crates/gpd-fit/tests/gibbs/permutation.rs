@@ -24,7 +24,7 @@ fn assert_level(test: Test, laws: [Law; 2]) {
 }
 
 #[test]
-#[ignore = "half a minute in a release build"]
+#[ignore = "over a minute of CPU time"]
 fn the_default_holds_its_level_and_sees_a_doubled_spread() {
     assert_level(SHAPE, [PLAIN; 2]);
     assert_level(SHAPE, [PLAIN, Law { rows: 150, ..PLAIN }]);
