@@ -45,8 +45,6 @@ pub mod event;
 pub mod montecarlo;
 #[cfg(feature = "predict")]
 pub mod predict;
-#[cfg(feature = "predict")]
-pub mod predict;
 #[cfg(feature = "market")]
 pub mod rings;
 #[cfg(feature = "rivals")]
