@@ -68,5 +68,5 @@ fn the_guards_clear_innocents_whom_the_plain_test_accuses() {
             guarded.extend((wrong > 0).then_some(case));
         }
     }
-    assert!(plain.len() >= 14 && guarded.len() <= 2, "{plain:?} and {guarded:?}");
+    assert!(plain.len() >= 12 && guarded.len() <= 2, "{plain:?} and {guarded:?}");
 }

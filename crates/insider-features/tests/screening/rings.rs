@@ -33,7 +33,7 @@ fn find(market: &Market) -> Vec<(String, bool)> {
 #[test]
 fn a_shared_tip_is_flagged_and_a_newsletter_with_a_common_reader_is_not() {
     let (mut fixture, mut rng) = (with_noise(1), tipoff_core::stream(1, 2));
-    for (i, (day, size)) in fixture.news.clone().into_iter().take(30).enumerate() {
+    for (i, (day, size)) in fixture.news.clone().into_iter().enumerate() {
         // Each tip goes to two of the three accounts.
         for investor in (0..3).filter(|&account| account != i % 3) {
             fixture.add(fixture.order(&investor.to_string(), day - 3, size));
