@@ -31,6 +31,9 @@
 //! | Impute, scale, encode, screen or oversample | [`prepare`] |
 //! | Cross-validate, measure and compare | [`evaluate`] |
 //! | Find identifiers and leaks among the columns | [`audit`] |
+//! | Explain a model's answers | [`shap`] |
+//! | Thin out correlated features | [`decorrelate`] |
+//! | Estimate one treatment's effect, or find the features that have one | [`causal`], [`drivers`] |
 //! | Minimise one objective or several | [`evolve`] |
 //! | Find unusual rows without labels | [`anomaly`] |
 //!
@@ -44,8 +47,11 @@ pub mod anomaly;
 pub mod audit;
 pub mod boost;
 mod cases;
+pub mod causal;
 mod check;
 mod classifier;
+pub mod decorrelate;
+pub mod drivers;
 mod error;
 pub mod evaluate;
 pub mod evolve;
@@ -56,6 +62,7 @@ pub mod logistic;
 pub mod network;
 pub mod pipeline;
 pub mod prepare;
+pub mod shap;
 mod stored;
 pub mod svm;
 pub mod trees;

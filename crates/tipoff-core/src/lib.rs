@@ -16,7 +16,7 @@ mod random;
 mod setters;
 mod table;
 
-pub use adjust::{NotAProbability, benjamini_hochberg};
+pub use adjust::{NotAProbability, benjamini_hochberg, holm};
 pub use progress::{Cancelled, Progress, Stage, Watch, unwatched};
 pub use random::{Stream, stream};
 pub use table::{Cell, Table, TableBuilder};

@@ -162,6 +162,16 @@ impl Pipeline {
         is_shared.then_some(&self.0.pooled.model)
     }
 
+    /// The classifier that scores rows of `task`, with its [offset](Self::offset).
+    pub(crate) fn model_of(&self, task: Option<u32>) -> (&Model, f64) {
+        let own = self.0.tasks.as_ref().and_then(|tasks| {
+            let name = tasks.names.get(task? as usize)?;
+            tasks.own.iter().find(|own| own.0 == *name)
+        });
+        let scorer = own.map_or(&self.0.pooled, |own| &own.1);
+        (&scorer.model, scorer.offset)
+    }
+
     /// What is added to the log-odds of the [`model`](Self::model) to undo oversampling. It is 0
     /// without SMOTE, and for a booster, whose base includes it.
     pub fn offset(&self) -> f64 {
