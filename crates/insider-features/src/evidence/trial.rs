@@ -172,7 +172,7 @@ impl Trial {
             if meets_large_news(&kept) {
                 trial.direction_p = Some(corrected(tail(&kept, |w| w.draw_sign())));
             }
-            trial.void = voiding_guard(&kept, ordinary, style);
+            trial.void = voiding_guard(&kept, ordinary, style).or_else(|| rides_a_trend(all));
         }
         trial.unguarded = (unguarded <= params.max_p).then_some((unguarded, raised_by));
         trial
@@ -219,10 +219,22 @@ fn meets_large_news(wagers: &[Wager]) -> bool {
     excess(wagers, size) > HABIT
 }
 
+/// For each bet 1 if it goes with a public signal, and -1 if against.
+fn along(wagers: &[Wager], signal: Signal) -> Moments {
+    wagers.iter().map(|w| w.signed(w.news.class(signal, w.bet.lag).into())).collect()
+}
+
 /// How strongly the bets go with or against a public signal, in deviations.
 fn alignment(wagers: &[Wager], signal: Signal) -> f64 {
-    let along = wagers.iter().map(|w| w.signed(w.news.class(signal, w.bet.lag).into()));
-    along.collect::<Moments>().z().abs()
+    along(wagers, signal).z().abs()
+}
+
+/// Where four bets in five go with one trend, their sides say little of their own, and
+/// the events that they pick may lean more than those that the null draws from.
+fn rides_a_trend(wagers: &[Wager]) -> Option<Guard> {
+    let trends = Signal::ALL.into_iter().filter(|signal| signal.guard() == Guard::FollowsTrend);
+    let mut agreements = trends.map(|signal| along(wagers, signal));
+    agreements.any(|along| along.z() > 3.0 && along.mean() >= 0.6).then_some(Guard::FollowsTrend)
 }
 
 fn commonest_bar(wagers: &[Wager]) -> Option<Guard> {
