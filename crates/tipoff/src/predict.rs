@@ -110,8 +110,12 @@ pub fn predict(model: &Pipeline, table: &CaseTable) -> Result<Prediction, Error>
             Column::Numbers(numbers) if numbers.iter().all(|number| number.is_nan()) => {
                 notes.push(format!("`{name}` is blank in every row"));
             }
-            Column::Categories(text) if !text.levels().iter().any(is_known) => {
-                notes.push(format!("`{name}` has none of the categories that the model uses"));
+            Column::Categories(text) => {
+                let known: Vec<bool> = text.levels().iter().map(is_known).collect();
+                let others = text.codes().iter().filter(|&&code| !known[code as usize]).count();
+                let note =
+                    format!("rows whose `{name}` is not a category that the model uses: {others}");
+                notes.extend((others > 0).then_some(note));
             }
             _ => {}
         }

@@ -96,9 +96,10 @@ fn is_date(text: &str) -> bool {
     !is_amount && date::parse(&plain(text)).is_some_and(|spelled| spelled.readings != [None; 2])
 }
 
-/// One spelling for the ways in which programs write a category: `Oil` and `OIL`, or `7`, `07`
+/// One spelling for the ways in which programs write a category: `Oil.` and `OIL`, or `7`, `07`
 /// and `7.0`, or `TRUE` and `1`. A gap is empty.
 pub(super) fn category(text: &str) -> String {
+    let text = &*plain(text);
     let (whole, fraction) = text.split_once(['.', ',']).unwrap_or((text, "0"));
     if is_gap(text) {
         String::new()
@@ -107,6 +108,6 @@ pub(super) fn category(text: &str) -> String {
     } else if let (Ok(whole), "0" | "00") = (whole.parse::<i128>(), fraction) {
         whole.to_string()
     } else {
-        text.to_lowercase()
+        text.trim_end_matches('.').to_lowercase()
     }
 }

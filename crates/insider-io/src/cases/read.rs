@@ -6,7 +6,8 @@ use tipoff_core::{Stage, Watch, setters, unwatched};
 use super::CaseTable;
 use super::column::{Cells, category, is_gap, truth};
 use super::table::{find_name, same_name};
-use crate::table::{Expected, Numbers, RowKind, TableReader};
+use crate::spelling::number::is_number;
+use crate::table::{Expected, Numbers, Row, RowKind, TableReader};
 use crate::{DateOrder, DecimalMark, Error, RowFilter, limits};
 
 /// The most cells in a table of cases, after filtering. Each takes about 25 bytes.
@@ -35,7 +36,7 @@ setters!(CaseParams {
 });
 
 impl CaseParams {
-    /// Reads a CSV, TSV, xlsx or Parquet file, in two passes. Repeated headers and totals are left
+    /// Reads a CSV, TSV, xlsx or Parquet file, in two passes. Repeated headers, totals and remarks are left
     /// out with a note.
     ///
     /// # Errors
@@ -82,6 +83,9 @@ impl CaseParams {
                     others.push(fault)
                 }
                 Some(fault) => return Err(Error::format(&path, fault)),
+                None if is_remark(row, columns.len()) => {
+                    others.push(format!("line {} is a remark or a rule", row.line()));
+                }
                 None if filters.iter().all(passes) => {
                     lines.push(row.line());
                     limits::require(
@@ -131,6 +135,12 @@ impl CaseParams {
         table.notes.extend(numbers.finish(&reader)?);
         Ok(())
     }
+}
+
+/// A lone text under a wide header, or nothing but dashes.
+fn is_remark(row: &Row, columns: usize) -> bool {
+    (row.width() == 1 && columns > 2 && !is_number(row.text(0)))
+        || row.texts().all(|text| text.bytes().all(|byte| byte == b'-'))
 }
 
 /// Advances a later pass to a line that the first one kept.

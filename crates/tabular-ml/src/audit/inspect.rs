@@ -9,6 +9,8 @@ use crate::cases::require_both_classes;
 use crate::check::{require, require_size};
 use crate::{Column, Error, Frame};
 
+/// A column with fewer values holds kinds, whatever its name.
+const FEW_LEVELS: usize = 5;
 /// A column with fewer values is an identifier only by its name.
 const MANY_LEVELS: usize = 20;
 /// Text with more values, or with fewer rows for each, is an identifier.
@@ -25,7 +27,7 @@ const IDENTIFIER_CLUSTERING: f64 = 0.5;
 #[non_exhaustive]
 pub struct AuditParams {
     /// Lower-case words that name an individual in this field, such as `patient`. Names that end
-    /// in `id`, `key`, `name` and the like are always identifiers.
+    /// in `id`, `key`, `name` and the like need not be listed.
     pub entities: Vec<String>,
     /// Columns that stay features whatever they look like.
     pub keep: Vec<String>,
@@ -170,7 +172,7 @@ impl AuditParams {
         let levels = Levels::new(cells);
         let (count, present) = (levels.rows.len(), levels.present());
         let clustering = if count >= MANY_LEVELS { levels.clustering(labels) } else { 0.0 };
-        let is_named = count > 1 && self.names_identifier(name);
+        let is_named = count >= FEW_LEVELS && self.names_identifier(name);
         let (is_date, is_identifier) = match cells {
             Column::Categories(text) => {
                 let is_fine = count > MAX_CATEGORIES || present < count * MIN_ROWS_PER_CATEGORY;
@@ -184,10 +186,8 @@ impl AuditParams {
             Column::Numbers(numbers) => {
                 let values = || numbers.iter().filter(|number| !number.is_nan());
                 let is_whole = values().all(|number| number.fract() == 0.0);
-                let is_flag = values().all(|&number| number == 0.0 || number == 1.0);
                 let counts_rows = present >= MANY_LEVELS && values().is_sorted_by(|a, b| a < b);
-                let marks_out =
-                    (is_named && !is_flag) || counts_rows || clustering >= IDENTIFIER_CLUSTERING;
+                let marks_out = is_named || counts_rows || clustering >= IDENTIFIER_CLUSTERING;
                 let is_date = names::date_range(name)
                     .is_some_and(|dates| values().all(|v| dates.contains(v)));
                 (is_date, is_whole && marks_out)

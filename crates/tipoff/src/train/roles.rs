@@ -230,7 +230,8 @@ impl Rows<'_> {
     }
 }
 
-/// Whether one value of `column` is found in two groups.
+/// Whether over a twentieth of the rows share their value of `column` with another group. Fewer are
+/// strays, such as a ticker that passed to another firm.
 fn spans(column: &Categories, groups: &[u32]) -> bool {
     let mut homes = BTreeMap::new();
     let named = column
@@ -238,7 +239,8 @@ fn spans(column: &Categories, groups: &[u32]) -> bool {
         .iter()
         .zip(groups)
         .filter(|(code, _)| !column.levels()[**code as usize].is_empty());
-    { named }.any(|(code, group)| *homes.entry(code).or_insert(group) != group)
+    20 * named.filter(|&(code, group)| *homes.entry(code).or_insert(group) != group).count()
+        > groups.len()
 }
 
 fn column_error(table: &CaseTable, column: CaseColumn, problem: &str) -> Error {
