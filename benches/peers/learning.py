@@ -31,7 +31,9 @@ ROUNDS = 200
 
 def ours(*arguments: object) -> Any:
     command = [str(part) for part in (PROGRAM, *arguments)]
-    return json.loads(subprocess.check_output(command, env={**os.environ, "RAYON_NUM_THREADS": "1"}))
+    return json.loads(
+        subprocess.check_output(command, env={**os.environ, "RAYON_NUM_THREADS": "1"})
+    )
 
 
 def timed(work: Callable[[], Any]) -> tuple[float, Any]:
@@ -47,14 +49,20 @@ def timed(work: Callable[[], Any]) -> tuple[float, Any]:
 def wide_table(rows: int) -> tuple[Any, Any]:
     rng = np.random.default_rng(5)
     x = rng.normal(size=(rows + 5000, 110)).astype(np.float32)
-    z = x[:, :20] @ np.linspace(1, 0.1, 20) + 2 * x[:, 0] * x[:, 1] + 2 * np.sin(2 * x[:, 2])
+    z = (
+        x[:, :20] @ np.linspace(1, 0.1, 20)
+        + 2 * x[:, 0] * x[:, 1]
+        + 2 * np.sin(2 * x[:, 2])
+    )
     return x, z + rng.logistic(size=len(z)) > 0
 
 
 def fit_ours(folder: Path, x: Any, y: Any, rows: int, settings: dict[str, Any]) -> Any:
     for name, part in ("train", slice(rows)), ("test", slice(rows, None)):
         table = np.c_[x[part], y[part]]
-        np.r_[table.shape[1], table.ravel()].astype("<f8").tofile(folder / f"{name}.f64")
+        np.r_[table.shape[1], table.ravel()].astype("<f8").tofile(
+            folder / f"{name}.f64"
+        )
     return ours("boost", folder, json.dumps({**settings, "rounds": ROUNDS}))
 
 
@@ -72,27 +80,59 @@ def speed(folder: Path, rows: int) -> None:
 
     x, y = wide_table(rows)
     own = fit_ours(folder, x, y, rows, SETTINGS)
-    print(f"tabular-ml {own['seconds']:.3f} s, log-loss {loss(y[rows:], own['margins']):.4f}")
+    print(
+        f"tabular-ml {own['seconds']:.3f} s, log-loss {loss(y[rows:], own['margins']):.4f}"
+    )
     seconds, booster = timed(lambda: fit_xgboost(x[:rows], y[:rows], SETTINGS))
     margins = booster.inplace_predict(x[rows:], predict_type="margin")
-    print(f"XGBoost {xgb.__version__} {seconds:.3f} s, log-loss {loss(y[rows:], margins):.4f}")
+    print(
+        f"XGBoost {xgb.__version__} {seconds:.3f} s, log-loss {loss(y[rows:], margins):.4f}"
+    )
     # XGBoost's regularisation, so that the trees are of a size.
-    like = {"num_leaves": 64, "lambda_l2": 1, "min_data_in_leaf": 1, "min_sum_hessian_in_leaf": 1}
-    settings = {"objective": "binary", "num_threads": 1, "verbose": -1, **SETTINGS, **like}
-    seconds, model = timed(lambda: lgb.train(settings, lgb.Dataset(x[:rows], y[:rows]), ROUNDS))
+    like = {
+        "num_leaves": 64,
+        "lambda_l2": 1,
+        "min_data_in_leaf": 1,
+        "min_sum_hessian_in_leaf": 1,
+    }
+    settings = {
+        "objective": "binary",
+        "num_threads": 1,
+        "verbose": -1,
+        **SETTINGS,
+        **like,
+    }
+    seconds, model = timed(
+        lambda: lgb.train(settings, lgb.Dataset(x[:rows], y[:rows]), ROUNDS)
+    )
     margins = model.predict(x[rows:], raw_score=True)
-    print(f"LightGBM {lgb.__version__} {seconds:.3f} s, log-loss {loss(y[rows:], margins):.4f}")
+    print(
+        f"LightGBM {lgb.__version__} {seconds:.3f} s, log-loss {loss(y[rows:], margins):.4f}"
+    )
 
 
 def exchange(folder: Path) -> None:
     from sklearn.datasets import make_classification, make_hastie_10_2
 
     rng = np.random.default_rng(0)
-    gappy, rare = make_classification(40_000, 30, n_informative=12, weights=[0.9], flip_y=0.05, random_state=0)
+    gappy, rare = make_classification(
+        40_000, 30, n_informative=12, weights=[0.9], flip_y=0.05, random_state=0
+    )
     gappy[rng.random(gappy.shape) < 0.1 + 0.05 * rare[:, None]] = np.nan
     spheres, outside = make_hastie_10_2(40_000, random_state=0)
-    penalised = {"max_depth": 4, "eta": 0.1, "alpha": 1.0, "gamma": 0.5, "min_child_weight": 5}
-    sampled = {**SETTINGS, "subsample": 0.8, "colsample_bytree": 0.8, "colsample_bynode": 0.7}
+    penalised = {
+        "max_depth": 4,
+        "eta": 0.1,
+        "alpha": 1.0,
+        "gamma": 0.5,
+        "min_child_weight": 5,
+    }
+    sampled = {
+        **SETTINGS,
+        "subsample": 0.8,
+        "colsample_bytree": 0.8,
+        "colsample_bynode": 0.7,
+    }
     tables: list[tuple[str, Any, Any, int, dict[str, Any]]] = [
         ("wide", *wide_table(3984), 3984, SETTINGS),
         ("gappy", gappy, rare, 20_000, sampled),
@@ -103,7 +143,9 @@ def exchange(folder: Path) -> None:
         test, booster = xgb.DMatrix(x[rows:]), fit_xgboost(x[:rows], y[:rows], settings)
         booster.save_model(folder / "theirs.json")
         theirs = booster.predict(test, output_margin=True)
-        exported = xgb.Booster(model_file=folder / "ours.json").predict(test, output_margin=True)
+        exported = xgb.Booster(model_file=folder / "ours.json").predict(
+            test, output_margin=True
+        )
         print(
             f"{name}: log-loss {loss(y[rows:], own):.4f}, XGBoost's {loss(y[rows:], theirs):.4f};",
             f"largest gap on import {np.abs(np.array(ours('import', folder)) - theirs).max():.1e},",
@@ -121,7 +163,9 @@ def nsga2() -> None:
         times, areas = [], []
         for seed in 1, 2, 3:
             start = time.perf_counter()
-            result = minimize(get_problem(name), NSGA2(pop_size=100), ("n_gen", 250), seed=seed)
+            result = minimize(
+                get_problem(name), NSGA2(pop_size=100), ("n_gen", 250), seed=seed
+            )
             times.append(time.perf_counter() - start)
             areas.append(HV(ref_point=np.array([1.1, 1.1]))(result.F))
         print(
@@ -153,9 +197,13 @@ def rivals(path: str, out: Path) -> None:
     }.items():
         steps = make_pipeline(SimpleImputer(strategy="median"), StandardScaler(), model)
         method = "decision_function" if name == "svm" else "predict_proba"
-        peer = cross_val_predict(steps, x, y, cv=PredefinedSplit(folds.fold), method=method)
+        peer = cross_val_predict(
+            steps, x, y, cv=PredefinedSplit(folds.fold), method=method
+        )
         own = roc_auc_score(y, scores[scores.model == name].probability)
-        print(f"{name}: AUC {own:.3f}, peer's {roc_auc_score(y, peer.reshape(len(y), -1)[:, -1]):.3f}")
+        print(
+            f"{name}: AUC {own:.3f}, peer's {roc_auc_score(y, peer.reshape(len(y), -1)[:, -1]):.3f}"
+        )
 
 
 if __name__ == "__main__":

@@ -152,7 +152,10 @@ fn repeated_people_do_not_inflate_the_score_even_when_dropped() {
         assert!(desk.train(0, options).contains("`who` stay on one side"));
         assert!(desk.auc() < 0.65, "{}", desk.auc());
     }
-    assert!(desk.train(0, "--model forest --group height").contains("`who` are on both sides"));
+    assert!(
+        desk.train(0, "--model forest --group height --keep height")
+            .contains("`who` are on both sides")
+    );
 }
 
 #[test]

@@ -177,8 +177,10 @@ impl<'a> TrainReport<'a> {
         let rows: Vec<usize> = (0..=tasks.len()).collect();
         for metric in MAIN_METRICS.into_iter().filter(|_| !tasks.is_empty()) {
             let mut table = Table::over(&rows)
-                .column("task", |&at| {
-                    tasks.get(at).map_or("mean over tasks", |task| task.0.as_str())
+                .column("task", |&at| match tasks.get(at) {
+                    None => "mean over tasks",
+                    Some((name, _)) if name.is_empty() => "(blank)",
+                    Some((name, _)) => name.as_str(),
                 })
                 .column("suspicious", |&at| tasks.get(at).map(|task| task.1.positives));
             for model in &self.training.contenders {
