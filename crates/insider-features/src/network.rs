@@ -13,48 +13,61 @@ pub struct InsiderNetwork<'a> {
     seats: Vec<Vec<CompanyId>>,
     /// For each company, its insiders who have other seats too.
     bridges: Vec<Vec<InvestorId>>,
+    /// `neighbours[starts[c]..starts[c + 1]]` share an insider with company `c`.
+    starts: Vec<usize>,
+    neighbours: Vec<u32>,
 }
 
 impl<'a> InsiderNetwork<'a> {
-    /// Builds the network. O(investors + memberships).
+    /// Builds the network. O(investors + the squares of each one's seats).
     pub fn new(market: &'a Market) -> Self {
         let mut seats = vec![Vec::new(); market.investors().len()];
         for (id, company) in market.companies().zip(&market.companies) {
             company.insiders.iter().for_each(|insider| seats[insider.index()].push(id));
         }
         let is_bridge = |insider: &&InvestorId| seats[insider.index()].len() > 1;
-        let bridges = market
+        let bridges: Vec<Vec<InvestorId>> = market
             .companies
             .iter()
             .map(|c| c.insiders.iter().filter(is_bridge).copied().collect())
             .collect();
-        Self { market, seats, bridges }
+        let (mut starts, mut neighbours) = (vec![0], Vec::new());
+        for own in &bridges {
+            let others =
+                own.iter().flat_map(|insider| &seats[insider.index()]).map(|other| other.0);
+            neighbours.extend(others.collect::<std::collections::BTreeSet<u32>>());
+            starts.push(neighbours.len());
+        }
+        Self { market, seats, bridges, starts, neighbours }
     }
 
     /// The steps from each of `investors` to the nearest insider of `company`: 0 for
     /// an insider, 1 for somebody who shares another company with one, and `None`
-    /// where no path exists. O(companies + investors + memberships).
+    /// where no path exists. O(companies + links between them).
     pub fn distances(&self, company: CompanyId, investors: &[InvestorId]) -> Vec<Option<u32>> {
         // The search runs over companies: a person is as near as their nearest seat.
-        let mut steps = vec![None; self.market.companies.len()];
-        let mut crossed = vec![false; self.seats.len()];
-        let mut queue = std::collections::VecDeque::from([(company, 0)]);
+        let mut steps = vec![u32::MAX; self.market.companies.len()];
+        let mut reached = Vec::with_capacity(steps.len());
         if let Some(start) = steps.get_mut(company.index()) {
-            *start = Some(0);
+            *start = 0;
+            reached.push(company.index());
         }
-        while let Some((company, distance)) = queue.pop_front() {
-            let bridges = self.bridges.get(company.index()).into_iter().flatten();
-            let fresh =
-                bridges.filter(|insider| !std::mem::replace(&mut crossed[insider.index()], true));
-            for &other in fresh.flat_map(|&insider| self.seats(insider)) {
-                if steps[other.index()].is_none() {
-                    steps[other.index()] = Some(distance + 1);
-                    queue.push_back((other, distance + 1));
+        let mut searched = 0;
+        while let Some(&from) = reached.get(searched) {
+            searched += 1;
+            for other in self.neighbours[self.starts[from]..self.starts[from + 1]]
+                .iter()
+                .map(|&c| c as usize)
+            {
+                if steps[other] == u32::MAX {
+                    steps[other] = steps[from] + 1;
+                    reached.push(other);
                 }
             }
         }
-        let nearest =
-            |&investor| self.seats(investor).iter().filter_map(|c| steps[c.index()]).min();
+        let nearest = |&investor| {
+            self.seats(investor).iter().map(|c| steps[c.index()]).min().filter(|&s| s < u32::MAX)
+        };
         investors.iter().map(nearest).collect()
     }
 

@@ -56,7 +56,12 @@ impl MarketBuilder {
         volume.filter(|&n| n != 0.0).map_or(Ok(()), |n| require_positive("volume", n))?;
         let company = self.company(company)?;
         let volume = volume.map_or(-1.0, |n| n.abs() as f32);
-        self.companies[company].bars.push(Bar { date, close, adj_close, volume });
+        self.companies[company].bars.push(Bar {
+            date,
+            close,
+            adj_close: adj_close.unwrap_or(0.0),
+            volume,
+        });
         Ok(())
     }
 
@@ -162,9 +167,9 @@ fn sort_company(
     one_a_day(&mut company.splits, "splits", name, |s| (s.0, [s.1]))?;
     // Of rows that differ only in volume, which is no reason to refuse, the largest is kept.
     company.bars.sort_by(|a, b| a.date.cmp(&b.date).then(b.volume.total_cmp(&a.volume)));
-    one_a_day(&mut company.bars, "prices", name, |b| {
-        (b.date, [b.close, b.adj_close.unwrap_or(0.0)])
-    })
+    company.bars.shrink_to_fit();
+    company.releases.shrink_to_fit();
+    one_a_day(&mut company.bars, "prices", name, |b| (b.date, [b.close, b.adj_close]))
 }
 
 /// Sorts `rows` by date, drops repeats, and refuses two that disagree.

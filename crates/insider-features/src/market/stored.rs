@@ -134,19 +134,24 @@ fn known(number: f64) -> Option<f64> {
 pub(crate) struct Bar {
     pub date: Date,
     pub close: f64,
-    pub adj_close: Option<f64>,
+    /// Zero if unknown.
+    pub adj_close: f64,
     /// Negative if unknown. Four bytes fit beside the date for free.
     pub volume: f32,
 }
 
 impl Bar {
+    pub fn adjusted(&self) -> Option<f64> {
+        known(self.adj_close)
+    }
+
     pub fn volume(&self) -> Option<f64> {
         (self.volume >= 0.0).then_some(self.volume.into())
     }
 
     pub fn record<'a>(&self, company: &'a str) -> Price<'a> {
         Price {
-            adj_close: self.adj_close,
+            adj_close: self.adjusted(),
             volume: self.volume(),
             ..Price::new(company, self.date, self.close)
         }

@@ -84,7 +84,8 @@ impl Cells {
         (0..count)
             .filter(telling)
             .for_each(|cell| by_stratum[usize::from(strata[cell])].push(cell as u32));
-        let investors = visits.into_iter().map(|visit| visit.1).collect();
+        by_stratum.iter_mut().for_each(Vec::shrink_to_fit);
+        let investors = visits.iter().map(|visit| visit.1).collect();
         Self { company: company.id, days, strata, by_stratum, starts, investors, traders }
     }
 

@@ -36,7 +36,6 @@ impl Link {
 }
 
 /// One investor's places in order, and the day numbers that they span.
-#[derive(Clone, Default)]
 struct Trail {
     places: Vec<Place>,
     days: Range<u32>,
@@ -64,15 +63,17 @@ pub(super) fn validated(
         for &(company, cell) in &trails[first].places {
             let others = cells[company as usize].investors(cell).iter().rev();
             for other in others.take_while(|other| other.index() > first) {
-                met.extend((meetings[other.index()] == 0).then_some(*other));
                 meetings[other.index()] += 1;
+                if meetings[other.index()] == 1 {
+                    met.push(*other);
+                }
             }
         }
         met.retain(|other| std::mem::take(&mut meetings[other.index()]) >= LEAST_MEETINGS);
         met.sort_unstable();
         let link = |second: InvestorId| {
             let (p, places) = test(cells, &trails[first], &trails[second.index()])?;
-            (p <= WEAK.max(level / tests)).then(|| Link {
+            (p <= WEAK.max(level / tests)).then_some(Link {
                 ends: [InvestorId(first as u32), second],
                 p_value: p,
                 places,
@@ -128,7 +129,12 @@ pub(super) fn are_linked(links: &[Link], a: InvestorId, b: InvestorId) -> bool {
 }
 
 fn trails(cells: &[Cells], investors: usize) -> Vec<Trail> {
-    let mut trails = vec![Trail::default(); investors];
+    let mut lengths = vec![0; investors];
+    let visitors =
+        cells.iter().flat_map(|company| company.all().flat_map(|cell| company.investors(cell)));
+    visitors.for_each(|investor| lengths[investor.index()] += 1);
+    let empty = |length| Trail { places: Vec::with_capacity(length), days: 0..0 };
+    let mut trails: Vec<Trail> = lengths.into_iter().map(empty).collect();
     for (position, company) in cells.iter().enumerate() {
         for cell in company.all() {
             let day = company.day_number(cell);
@@ -173,7 +179,7 @@ fn test(cells: &[Cells], first: &Trail, second: &Trail) -> Option<(f64, Vec<Plac
     }
     let expected: f64 =
         urns.iter().map(|&(all, own, theirs)| (own * theirs) as f64 / all as f64).sum();
-    (places.len() as f64 > expected + expected.sqrt())
+    (places.len() as f64 > expected + 1.5 * expected.sqrt())
         .then(|| (at_least(places.len(), &urns), places))
 }
 

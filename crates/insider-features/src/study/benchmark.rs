@@ -39,7 +39,7 @@ impl Index {
         for pair in market.companies.iter().flat_map(|c| c.bars.windows(2)) {
             let (before, day) = (day_number(pair[0].date), day_number(pair[1].date));
             if day - before <= 5 {
-                let adjusted = pair[0].adj_close.zip(pair[1].adj_close);
+                let adjusted = pair[0].adjusted().zip(pair[1].adjusted());
                 let (from, to) = adjusted.unwrap_or((pair[0].close, pair[1].close));
                 sums[day] += (to / from).ln().clamp(-LARGEST_CONTRIBUTION, LARGEST_CONTRIBUTION);
                 counts[day] += 1;

@@ -40,11 +40,11 @@ impl Prices {
     pub fn new(company: &Company, days: &[Date], splits_listed: bool) -> Self {
         let mut close = vec![None; days.len()];
         let mut scale = vec![None; days.len()];
-        let adjusted = company.bars.iter().any(|bar| bar.adj_close.is_some());
-        for bar in company.bars.iter().filter(|bar| bar.adj_close.is_some() == adjusted) {
+        let adjusted = company.bars.iter().any(|bar| bar.adjusted().is_some());
+        for bar in company.bars.iter().filter(|bar| bar.adjusted().is_some() == adjusted) {
             if let Ok(day) = days.binary_search(&bar.date) {
                 close[day] = Some(bar.close);
-                scale[day] = bar.adj_close.map(|adj| adj / bar.close);
+                scale[day] = bar.adjusted().map(|adj| adj / bar.close);
             }
         }
         let mut source = PriceSource::Closes;
