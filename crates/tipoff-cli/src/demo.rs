@@ -44,7 +44,7 @@ impl Demo {
 
         let mut out = OutputFolder::create(&self.out)?;
         out.write_table("accuracy.csv", &table)?;
-        screen::publish(&screen, &input, out, terminal)?;
+        screen::publish(&screen, None, &input, out, terminal)?;
         let mut section = Section::new("Against the truth");
         section
             .say("This market is simulated, so who traded on leaks is known.")

@@ -21,6 +21,8 @@ use tipoff_report::words::printable;
 
 use terminal::Terminal;
 
+const REPORT: &str = "report.html";
+
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 /// Finds people who trade on leaked information, and says how sure it is.

@@ -8,7 +8,7 @@ use tipoff::montecarlo::{FILES, Figure, Method, MonteCarloParams};
 use tipoff::sim::{Direction, ExperimentParams, Network, NetworkParams, Population};
 use tipoff_report::words::{count, percent, printable, whole};
 
-use crate::{Result, Terminal};
+use crate::{REPORT, Result, Terminal};
 
 #[derive(Args)]
 pub struct MonteCarlo {
@@ -67,7 +67,8 @@ impl NetworkOptions {
     fn is_among(&self, out: &Path) -> bool {
         let input = self.memberships.as_ref().or(self.edges.as_ref());
         let input = input.and_then(|path| path.canonicalize().ok());
-        input.is_some() && FILES.iter().any(|name| out.join(name).canonicalize().ok() == input)
+        input.is_some()
+            && FILES.iter().chain(&[REPORT]).any(|name| out.join(name).canonicalize().ok() == input)
     }
 
     /// The network, and notes on how it was read.
@@ -103,6 +104,7 @@ impl MonteCarlo {
             .seed(seed)
             .run_with(&network, terminal.watch())?;
         study.write(&notes, &mut out)?;
+        out.write(REPORT, tipoff_report::montecarlo_page(&study).html()?)?;
         out.publish()?;
         let notes: String = notes.iter().map(|note| printable(note) + "\n").collect();
         let results = self.out.join(FILES[0]);

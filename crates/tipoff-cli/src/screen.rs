@@ -2,17 +2,17 @@ use std::path::PathBuf;
 
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use tipoff::gibbs::PermutationParams;
 use tipoff::io::{Loaded, OutputFolder};
 use tipoff::mapper::{Cover, MapperParams, SelectionParams};
 use tipoff::market::EvidenceParams;
 use tipoff::rivals::{Rival, RivalComparison, RivalParams};
 use tipoff::screen::{CaseParams, FILES, ScreenParams};
+use tipoff::validate::{ValidateParams, Validation};
 use tipoff_report::ScreenReport;
 
 use crate::input::{MarketFiles, StudyOptions};
-use crate::{Result, Terminal};
-
-const REPORT: &str = "report.html";
+use crate::{REPORT, Result, Terminal};
 
 #[derive(Args)]
 pub struct Screen {
@@ -34,6 +34,9 @@ pub struct Screen {
     /// Test the overlap with another list of suspects, one id a line
     #[arg(long, value_name = "FILE")]
     suspects: Option<PathBuf>,
+    /// Also show the persistence diagrams of flagged pairs and candidates, as `validate` finds them
+    #[arg(long)]
+    validate: bool,
     #[command(flatten)]
     files: MarketFiles,
     #[command(flatten)]
@@ -102,20 +105,26 @@ impl Screen {
                 RivalParams::default().compare_with(&input.market, &screen, rivals, watch)?;
             out.write_table(RivalComparison::FILE, &compared.table())?;
         }
-        publish(&screen, &input, out, terminal)
+        let validation = ValidateParams::default()
+            .screen(params.placebos(0))
+            .permutation(PermutationParams::default().seed(seed));
+        let validation =
+            self.validate.then(|| validation.run_with(&input.market, terminal.watch()));
+        publish(&screen, validation.transpose()?.as_ref(), &input, out, terminal)
     }
 }
 
 /// Writes the results and the report, and prints the summary.
 pub fn publish(
     screen: &tipoff::screen::Screen,
+    validation: Option<&Validation>,
     input: &Loaded,
     mut out: OutputFolder,
     terminal: &Terminal,
 ) -> Result {
     let cases =
         CaseParams::default().collect_with(screen, &input.market, None, terminal.watch())?;
-    let report = ScreenReport::of_files(screen, input).cases(&cases);
+    let report = ScreenReport::of_files(screen, input).cases(&cases).validated(validation);
     screen.write(input, &mut out)?;
     out.write(REPORT, report.page().html()?)?;
     let page = out.path().join(REPORT);

@@ -10,9 +10,8 @@ use tipoff::train::{FILES, Roles, Studies, TrainParams};
 use tipoff_report::TrainReport;
 
 use crate::cases::{CaseFile, protect};
-use crate::{Result, Terminal};
+use crate::{REPORT, Result, Terminal};
 
-const REPORT: &str = "report.html";
 const XGBOOST: &str = "xgboost.json";
 const ALL: &str = "all";
 

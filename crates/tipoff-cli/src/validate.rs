@@ -7,7 +7,7 @@ use tipoff::market::{Date, ReferenceParams};
 use tipoff::validate::{FILES, ValidateParams};
 
 use crate::input::{MarketFiles, StudyOptions};
-use crate::{Result, Terminal};
+use crate::{REPORT, Result, Terminal};
 
 #[derive(Args)]
 pub struct Validate {
@@ -76,7 +76,7 @@ struct ModelOptions {
 
 impl Validate {
     pub fn run(self, seed: u64, terminal: &Terminal) -> Result {
-        let mut out = self.files.output(&self.out, &FILES)?;
+        let mut out = self.files.output(&self.out, &[&FILES[..], &[REPORT]].concat())?;
         let input = self.files.read(terminal)?;
         let screen = (ValidateParams::default().screen)
             .study(self.study.params())
@@ -101,6 +101,7 @@ impl Validate {
             .check_grid(self.model.check_grid);
         let validation = params.run_with(&input.market, terminal.watch())?;
         validation.write(&input, &mut out)?;
+        out.write(REPORT, tipoff_report::validation_page(&validation, &input.market).html()?)?;
         out.publish()?;
         let summary = tipoff_report::validation_summary(&validation).text();
         terminal.say(&format!("{summary}\nThe pairs are in {}.", self.out.join(FILES[0]).display()))

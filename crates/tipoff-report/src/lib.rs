@@ -19,19 +19,24 @@
 mod event;
 pub mod figure;
 mod grid;
+mod montecarlo;
 mod page;
 mod rings;
 mod screen;
 mod section;
 mod train;
+mod train_figures;
 mod validation;
+mod validation_page;
 pub mod words;
 
 pub use event::{event_section, events_section};
 pub use grid::Grid;
+pub use montecarlo::montecarlo_page;
 pub use page::{Error, Page};
 pub use rings::rings_section;
 pub use screen::ScreenReport;
 pub use section::Section;
 pub use train::TrainReport;
 pub use validation::validation_summary;
+pub use validation_page::validation_page;

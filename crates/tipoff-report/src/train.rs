@@ -5,7 +5,7 @@ use tipoff::ml::evaluate::{Evaluation, Friedman, Metric};
 use tipoff::train::{Training, TrainingCases};
 
 use crate::words::{count, number, percent, some_of, whole};
-use crate::{Grid, Page, Section};
+use crate::{Grid, Page, Section, train_figures};
 
 const MOST_ROWS: usize = 200;
 const MAIN_METRICS: [Metric; 4] = [Metric::Auc, Metric::Accuracy, Metric::Recall, Metric::F1];
@@ -144,6 +144,7 @@ impl<'a> TrainReport<'a> {
                 contenders.len()
             ));
         }
+        train_figures::curves(self.training, &mut section);
         if let Some(test) = friedman {
             section
                 .say(format!("Over the folds' AUCs, {}", friedman_words(test, "folds share rows")));
@@ -215,6 +216,7 @@ impl<'a> TrainReport<'a> {
                 .finish();
             section
                 .say("Each feature's share of the gain of its splits. This shows use, not cause.");
+            train_figures::importance(&shares, &mut section);
             section.show(Grid::pick(&table, &["feature", "gain_share"], 0..shares.len(), 30));
         }
         let front = self.training.front_table();
@@ -224,6 +226,7 @@ impl<'a> TrainReport<'a> {
                  flatter it. From a Pareto front the highest sum of the two is taken.",
             );
             section.show(Grid::new(&front));
+            train_figures::front(self.training, &mut section);
         }
         section
     }
@@ -241,6 +244,7 @@ impl<'a> TrainReport<'a> {
                 (0..table.len()).filter(|&at| studies.rows[at].study == study).collect();
             if !rows.is_empty() {
                 section.say(title).show(Grid::pick(&table, &columns, rows, MOST_ROWS));
+                train_figures::study(self.training, study, &mut section);
             }
         }
         if let Some(test) = &studies.window_friedman {

@@ -37,3 +37,14 @@ fn sha256(path: &Path) -> Option<String> {
     }
     Some(hash.finalize().iter().map(|byte| format!("{byte:02x}")).collect())
 }
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_million_letters_give_the_sum_in_fips_180() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, "a".repeat(1_000_000)).unwrap();
+        let sum = "cdc76e5c9914fb9281a1c7e284d73e67f1809a48a497200e046d39ccc7112cd0";
+        assert_eq!(super::sha256(file.path()).as_deref(), Some(sum));
+    }
+}

@@ -5,12 +5,14 @@ const LEAST_TO_SEARCH = 8;
 const collator = new Intl.Collator("en", { numeric: true });
 
 /**
- * @template {keyof HTMLElementTagNameMap} Tag
+ * @template {"button" | "input" | "label" | "p" | "select" | "span"} Tag
  * @param {Tag} tag
- * @param {Partial<HTMLElementTagNameMap[Tag]>} properties
+ * @param {Record<string, string>} properties
  */
 function element(tag, properties) {
-  return Object.assign(document.createElement(tag), properties);
+  const made = document.createElement(tag);
+  Object.assign(made, properties);
+  return made;
 }
 
 /** The number that a cell shows, or NaN. @param {string} text */

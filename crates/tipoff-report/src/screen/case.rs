@@ -23,6 +23,7 @@ impl ScreenReport<'_> {
             self.against_chance(case),
             self.ledger(case),
             self.paths(case),
+            self.diagrams(case).unwrap_or_default(),
         ];
         Page::new(title, sections)
     }
@@ -123,10 +124,17 @@ impl ScreenReport<'_> {
         let mut section = Section::new("Every bet");
         if !bets.is_empty() {
             section
-                .say("Winning and losing. A gain runs from the price paid to the close of the day after the news, in the input's currency; for a sale it is the loss avoided.")
+                .say("Winning and losing. A gain runs from the price paid to the close of the day after the news, in the input's currency; for a sale it is the loss avoided. The direction is that of the news against the market, with more weight on the day that prices usually react.")
                 .show(Grid::pick(&table, &columns, 0..bets.len(), MOST_BETS));
         }
         section
+    }
+
+    fn diagrams(&self, case: &Case) -> Option<Section> {
+        let ids = (case.investor, case.company()?);
+        let mut pairs = self.validation?.pairs.iter();
+        let pair = pairs.find(|pair| (pair.clouds.investor, pair.clouds.company) == ids)?;
+        Some(crate::validation_page::diagrams(pair.test.as_deref()?))
     }
 
     fn paths(&self, case: &Case) -> Section {

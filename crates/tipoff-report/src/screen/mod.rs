@@ -11,6 +11,7 @@ mod repeat;
 use tipoff::io::Loaded;
 use tipoff::market::{CompanyId, InvestorId, Market};
 use tipoff::screen::{CaseFile, Screen, Summary};
+use tipoff::validate::Validation;
 
 use crate::{Page, Section};
 
@@ -29,6 +30,7 @@ pub struct ScreenReport<'a> {
     summary: Summary<'a>,
     input: Option<&'a Loaded>,
     file: Option<&'a CaseFile>,
+    validation: Option<&'a Validation>,
     added: Vec<Section>,
 }
 
@@ -36,7 +38,15 @@ impl<'a> ScreenReport<'a> {
     /// The report on the `screen` of `market`.
     pub fn new(screen: &'a Screen, market: &'a Market) -> Self {
         let summary = screen.summary(market);
-        Self { screen, market, summary, input: None, file: None, added: Vec::new() }
+        Self {
+            screen,
+            market,
+            summary,
+            input: None,
+            file: None,
+            validation: None,
+            added: Vec::new(),
+        }
     }
 
     /// The same for a market read from files, with what was read and skipped, and checksums.
@@ -47,6 +57,11 @@ impl<'a> ScreenReport<'a> {
     /// Adds this screen's case views, Mapper graphs and insider network to the page.
     pub fn cases(self, file: &'a CaseFile) -> Self {
         Self { file: Some(file), ..self }
+    }
+
+    /// Adds the diagrams and barcodes of the pairs that were tested to their case views.
+    pub fn validated(self, validation: Option<&'a Validation>) -> Self {
+        Self { validation, ..self }
     }
 
     /// Adds a section to the page, after the flags and any that were added before.

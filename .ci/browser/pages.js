@@ -1,0 +1,50 @@
+// Makes each command's report from simulated data, with markup for names.
+
+import { execFileSync } from "node:child_process";
+import { readFileSync, readdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+
+export const MARKUP = "</script><img src=x onerror=alert(1)>";
+
+/** A table of cases in which two features matter, and one is named with markup. */
+function pastCases() {
+  let state = 1;
+  const random = () => (state = (state * 48271) % 2147483647) / 2147483647;
+  const rows = Array.from({ length: 400 }, (_, row) => {
+    const [a, b, c, d] = [random(), random(), random(), random()];
+    return [Number(a + b + random() > 1.8), `sector ${row % 3}`, a, a + c / 4, b, b + d, c, d].join();
+  });
+  return [`label,sector,volume_30,volume_60,runup_30,runup_60,${MARKUP},size`, ...rows].join("\n");
+}
+
+/**
+ * Runs the commands in `folder`, and returns each one's report.
+ * @param {string} folder
+ */
+export function makeReports(folder) {
+  /** @param {string} command */
+  const tipoff = (command) => execFileSync(process.env.TIPOFF ?? "tipoff", command.split(" "), { cwd: folder });
+  tipoff("simulate --out market --companies 30 --investors 400");
+  tipoff("screen market --out plain");
+  const [topFlag] = readFileSync(join(folder, "plain/pairs.csv"), "utf8").split("\n")[1].split(",");
+  for (const name of readdirSync(join(folder, "market"))) {
+    const file = join(folder, "market", name);
+    writeFileSync(file, readFileSync(file, "utf8").replace(new RegExp(`\\b${topFlag}\\b`, "g"), MARKUP));
+  }
+  writeFileSync(join(folder, "cases.csv"), pastCases());
+
+  const train = "train cases.csv --label label --folds 3";
+  const commands = {
+    screen: "screen market --validate",
+    validate: "validate market --paper-tests",
+    montecarlo: "montecarlo --companies 2 --episodes 30",
+    train: `${train} --model boost,logistic --study-windows 30,60`,
+    tuned: `${train} --model boost-nsga2`,
+    tasks: `${train} --model mtl --task sector --study-tasks 1`,
+  };
+  const reports = Object.entries(commands).map(([name, command]) => {
+    tipoff(`${command} --out ${name}`);
+    return /** @type {const} */ ([name, join(folder, name, "report.html")]);
+  });
+  return Object.fromEntries(reports);
+}
