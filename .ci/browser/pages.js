@@ -37,6 +37,8 @@ export function makeReports(folder) {
   const commands = {
     screen: "screen market --validate",
     validate: "validate market --paper-tests",
+    event: "event market",
+    rings: "rings market",
     montecarlo: "montecarlo --companies 2 --episodes 30",
     train: `${train} --model boost,logistic --study-windows 30,60`,
     tuned: `${train} --model boost-nsga2`,

@@ -1,12 +1,8 @@
 //! The distribution behind a p-value, for the few tests that are shown.
 
-use std::sync::OnceLock;
-
-use super::investor::{size_weight, weight_across};
 use super::news::CompanyNews;
 use super::tail::convolved;
 use super::trial::{Wager, draws, plain, points};
-use crate::bets::{Habits, Ledger};
 use crate::{Bet, CompanyId, CompanyStudy, Evidence};
 
 /// Convolving more bets would take longer than a picture is worth.
@@ -38,26 +34,17 @@ impl Chance {
 pub struct Odds<'a> {
     company: CompanyStudy<'a>,
     news: CompanyNews,
-    /// By window and investor. Only tests across companies need them.
-    habits: OnceLock<Vec<Habits>>,
 }
 
 impl<'a> Odds<'a> {
     /// O(events).
     pub fn new(company: CompanyStudy<'a>) -> Self {
-        Self { news: CompanyNews::new(&company), company, habits: OnceLock::new() }
+        Self { news: CompanyNews::new(&company), company }
     }
 
     /// The company.
     pub fn company(&self) -> &CompanyStudy<'a> {
         &self.company
-    }
-
-    fn habits(&self, bet: &Bet) -> Option<&Habits> {
-        let windows = self.company.study.params().windows.iter();
-        let habits = windows.flat_map(|&window| Ledger::new(&self.company, window, false).habits);
-        let habits = self.habits.get_or_init(|| habits.collect());
-        habits.iter().find(|own| (own.investor, own.window) == (bet.investor, bet.window))
     }
 }
 
@@ -76,14 +63,12 @@ impl Evidence {
         for bets in bets.chunk_by(|a, b| a.company == b.company) {
             let odds = odds(bets[0].company)?;
             let first = self.events.partition_point(|event| event.company < bets[0].company);
-            let weight =
-                if across { weight_across(odds.habits(&bets[0])?, bets.len()) } else { 2.0 };
             for bet in
                 bets.iter().filter(|bet| bet.left_out.is_none() && !(across && bet.in_basket))
             {
                 let news = odds.news.news.get((bet.event as usize).checked_sub(first)?)?;
-                let weight = (weight * size_weight(bet)).round().max(1.0) as i32;
-                wagers.extend(Wager::new(bet, news, &odds.news, weight));
+                let weight = if across { bet.investor_weight } else { bet.pair_weight };
+                wagers.extend(Wager::new(bet, news, &odds.news, weight.into()));
             }
         }
         (1..=MOST_BETS).contains(&wagers.len()).then(|| {

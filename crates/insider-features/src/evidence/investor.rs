@@ -120,7 +120,7 @@ fn measure_size(bet: &mut Bet, ordinary: [Moments; 2], all: Moments) {
 }
 
 /// Only a clear departure from habit counts: most sizes vary a lot for no reason.
-pub(super) fn size_weight(bet: &Bet) -> f64 {
+fn size_weight(bet: &Bet) -> f64 {
     match bet.size_z {
         ..-2.0 => 0.5,
         ..1.5 => 1.0,
@@ -131,7 +131,7 @@ pub(super) fn size_weight(bet: &Bet) -> f64 {
 
 /// Across companies, a lone bet in a company that the investor otherwise leaves
 /// alone weighs up to six times as much as one among many: it is how tips look.
-pub(super) fn weight_across(pair: &Habits, bets: usize) -> f64 {
+fn weight_across(pair: &Habits, bets: usize) -> f64 {
     let bets = bets.max(1) as f64;
     1.0 + 5.0 * (1.0 - 2.0 * pair.expected_bets / bets).max(0.0) / bets
 }

@@ -51,6 +51,8 @@ function makeSearchable(grid, rows) {
   const box = element("input", { type: "search", placeholder: "Search", ariaLabel: "Search" });
   const status = element("span", { className: "cut", role: "status" });
   const among = grid.querySelector(".cut") ? " shown here; the CSV files hold the rest" : "";
+  const all = `${rows.length} rows`;
+  status.textContent = all;
   grid.prepend(box, status);
   box.addEventListener("input", () => {
     const words = box.value.toLowerCase().split(/\s+/);
@@ -59,7 +61,7 @@ function makeSearchable(grid, rows) {
       row.hidden = !words.every((word) => text.includes(word));
     }
     const found = rows.filter((row) => !row.hidden).length;
-    status.textContent = box.value ? `${found} of the ${rows.length} rows${among}` : "";
+    status.textContent = box.value ? `${found} of the ${all}${among}` : all;
   });
 }
 

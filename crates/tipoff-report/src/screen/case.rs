@@ -57,7 +57,7 @@ impl ScreenReport<'_> {
                 guard.reason()
             )),
             _ if verdict.tested() => section.notice(format!(
-                "Not flagged. Among so many tested records, chance explains one like this{p}."
+                "Not flagged. The record does not stand out enough from chance{p}."
             )),
             status => section.notice(format!(
                 "Not flagged, and not tested: {}. Nothing here is evidence against this investor.",
@@ -67,10 +67,10 @@ impl ScreenReport<'_> {
         if verdict.bets > 0 {
             let money = verdict.gain.map_or(String::new(), |gain| {
                 let outcome = if gain < 0.0 { "lost" } else { "gained, or avoided losing," };
-                format!(", and in all {outcome} {}", number(gain.abs()))
+                format!(" All counted bets together {outcome} {}.", number(gain.abs()))
             });
             section.say(format!(
-                "Of {} placed in the {} before news, {} matched its direction{money}.",
+                "Of {} placed in the {} before news, {} matched its direction.{money}",
                 count(verdict.bets as usize, "counted bet"),
                 count(verdict.window.into(), "trading day"),
                 whole(verdict.wins),

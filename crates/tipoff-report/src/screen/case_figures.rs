@@ -29,8 +29,7 @@ impl ScreenReport<'_> {
                 continue;
             };
             let days = Axis::day(first.date) - MARGIN..=Axis::day(last.date) + MARGIN;
-            let title = format!("{company}, with all {}", count(holding.trades.len(), "trade"));
-            let title = title.replace("all 1 trade", "the one trade");
+            let title = format!("{company}, with their {}", count(holding.trades.len(), "trade"));
             section
                 .draw(self.price_chart(title, holding, prices, days.clone()).wide().figure(), "");
             let long = days.end() - days.start() > 4.0 * MARGIN;
@@ -92,9 +91,9 @@ impl ScreenReport<'_> {
             if !verdict.tested() && verdict.bets > 0 {
                 section.say(format!(
                     "There is no test. Even the best possible record of {} has p = {}, and a flag needs {} or less.",
-                    count(verdict.bets as usize, "such bet").replace("1 such", "one such"),
+                    count(verdict.bets as usize, "such bet"),
                     number(verdict.best_possible_p),
-                    number(self.screen.params.evidence.max_p),
+                    self.screen.params.evidence.max_p,
                 ));
             }
             return section;

@@ -76,13 +76,7 @@ impl ScreenReport<'_> {
         };
         self.explorer(&mut section, first);
         if !others.is_empty() {
-            let more = count(others.len(), "other company");
-            section.say(
-                format!(
-                    "Graphs are drawn for the companies with the most candidates. There are {more}:"
-                )
-                .replace("are 1 ", "is 1 "),
-            );
+            section.say("The graphs of the companies with the next most candidates:");
             section.link(
                 others.iter().zip(2..).map(|(view, n)| (self.run_name(view).into(), graph_id(n))),
             );
