@@ -133,7 +133,7 @@ impl ScreenReport<'_> {
         let points = Grid::new(&table.finish())
             .linked(|at| self.case_link(view.points[at].0, Some(view.points[at].1)));
         section
-            .say("A node is a cluster of investors with similar daily returns, and an edge joins two that share somebody. A candidate is in a selected cluster under every lens. Neither is evidence against anyone.")
+            .say("A node is a cluster of investors with similar daily returns, often of just one, and an edge joins two that share somebody. A candidate is in a selected cluster under every lens. Neither is evidence against anyone.")
             .explore(view.lenses.iter().enumerate().map(drawing).collect(), points);
     }
 }

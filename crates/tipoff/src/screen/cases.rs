@@ -39,7 +39,7 @@ pub struct CaseParams {
 impl Default for CaseParams {
     /// As many as keep a report at a few megabytes.
     fn default() -> Self {
-        Self { pairs: 150, investors: 40, candidates: 100, review: 20, graphs: 8 }
+        Self { pairs: 150, investors: 40, candidates: 100, review: 20, graphs: 20 }
     }
 }
 
