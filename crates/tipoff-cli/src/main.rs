@@ -3,6 +3,7 @@
 mod cases;
 mod demo;
 mod event;
+mod explain;
 mod input;
 mod montecarlo;
 mod predict;
@@ -59,6 +60,8 @@ enum Command {
     Predict(predict::Predict),
     /// Test whether trades before the news have another shape than the rest
     Validate(Box<validate::Validate>),
+    /// Show why a model answers as it does, and which features have an effect
+    Explain(Box<explain::Explain>),
 }
 
 fn run(Arguments { command, seed, threads }: Arguments) -> Result {
@@ -71,6 +74,7 @@ fn run(Arguments { command, seed, threads }: Arguments) -> Result {
         Command::Rings(rings) => rings.run(&terminal),
         Command::Screen(screen) => screen.run(seed, &terminal),
         Command::Train(train) => train.run(seed, &terminal),
+        Command::Explain(explain) => explain.run(seed, &terminal),
         Command::Predict(predict) => predict.run(&terminal),
         Command::Simulate(simulate) => simulate.run(seed, &terminal),
         Command::Validate(validate) => validate.run(seed, &terminal),

@@ -10,7 +10,7 @@ use crate::{Result, Terminal};
 
 #[derive(Args)]
 pub struct Predict {
-    /// A model.json from `train`, or a JSON model from XGBoost that names its features
+    /// A model.json from `train`, or a JSON model from XGBoost
     model: PathBuf,
     /// The CSV file for the table's rows, each with its probability
     #[arg(long, value_name = "FILE")]

@@ -17,6 +17,7 @@
 //! [figures](figure). Ids and other text from users' files stay text, in a browser and in a terminal.
 
 mod event;
+mod explain;
 pub mod figure;
 mod grid;
 mod montecarlo;
@@ -31,6 +32,7 @@ mod validation_page;
 pub mod words;
 
 pub use event::{event_section, events_section};
+pub use explain::ExplainReport;
 pub use grid::Grid;
 pub use montecarlo::montecarlo_page;
 pub use page::{Error, Page};

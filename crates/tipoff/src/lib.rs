@@ -29,6 +29,7 @@
 //! | `rivals` | Algorithm 1's eight rivals, on simulated or real data |
 //! | `event`, `rings` | The tables of `tipoff event` and `tipoff rings` (feature `market`) |
 //! | `train`, `predict` | The pipelines behind `tipoff train` and `tipoff predict` |
+//! | `explain` | The pipeline behind `tipoff explain` |
 //! | `market` | `insider-features`: records, returns, bets and evidence |
 //! | `mapper` | `tda-mapper`: Mapper graphs and Algorithm 1 |
 //! | `ml` | `tabular-ml`: classifiers, tuning and evaluation |
@@ -41,6 +42,8 @@
 mod error;
 #[cfg(feature = "market")]
 pub mod event;
+#[cfg(feature = "explain")]
+pub mod explain;
 #[cfg(feature = "montecarlo")]
 pub mod montecarlo;
 #[cfg(feature = "predict")]

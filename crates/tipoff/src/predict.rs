@@ -18,7 +18,8 @@ pub const MAX_MODEL_BYTES: u64 = 2 << 30;
 
 const PROBABILITY: &str = "probability";
 
-/// Loads a `model.json`, or a JSON model of XGBoost's that names its features.
+/// Loads a `model.json`, or a JSON model of XGBoost's. If that has no names for its features, they
+/// are the columns `f0`, `f1` and so on, as XGBoost calls them.
 ///
 /// # Errors
 /// [`Error::Io`], which names the file, if it cannot be read, is over [`MAX_MODEL_BYTES`], or is
@@ -41,10 +42,16 @@ pub fn read_model(path: impl AsRef<Path>) -> Result<Pipeline, Error> {
         .map_err(|_| refuse("the model cannot be used: it is not JSON in UTF-8".into()))?;
     let model =
         Pipeline::from_json(&json).or_else(|own| match json.contains("\"learner_model_param\"") {
-            true => Booster::from_xgboost_json(&json).and_then(Pipeline::from_booster),
+            true => Booster::from_xgboost_json(&json).and_then(with_names),
             false => Err(own),
         });
     Ok(model.map_err(|error| refuse(error.to_string()))?)
+}
+
+fn with_names(booster: Booster) -> Result<Pipeline, tabular_ml::Error> {
+    let numbered = (0..tabular_ml::Classifier::columns(&booster)).map(|at| format!("f{at}"));
+    let names = booster.names().map_or_else(|| numbered.collect(), <[_]>::to_vec);
+    Pipeline::from_booster(booster.named(names)?)
 }
 
 /// The names of the columns that `model` reads, its task's included.

@@ -1,0 +1,116 @@
+use insider_io::cases::CaseTable;
+use ndarray::{Array3, Axis};
+use tabular_ml::decorrelate::MAX_COLUMNS;
+use tabular_ml::drivers::DriverParams;
+use tabular_ml::pipeline::Pipeline;
+use tabular_ml::shap::ShapParams;
+use tipoff_core::{Watch, setters, unwatched};
+
+use super::{Explained, Interaction, Study};
+use crate::Error;
+use crate::predict::{frame_for, needed_columns, predict};
+use crate::train::Roles;
+
+/// Settings of an explanation.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct ExplainParams {
+    /// How Shapley values are computed.
+    pub shap: ShapParams,
+    /// Whether interactions between features are ranked too.
+    pub interactions: bool,
+    /// The column of outcomes. With one, effects are estimated.
+    pub label: Option<String>,
+    /// As [`Roles::positive`].
+    pub positive: Option<String>,
+    /// As [`Roles::group`]. Rows of a group are sampled together, and may share their errors.
+    pub group: Option<String>,
+    /// Decorrelation, and the choice and testing of features.
+    pub drivers: DriverParams,
+    /// It replaces the seed of every part.
+    pub seed: u64,
+}
+
+setters!(ExplainParams {
+    shap: ShapParams,
+    interactions: bool,
+    label: Option<String>,
+    positive: Option<String>,
+    group: Option<String>,
+    drivers: DriverParams,
+    seed: u64,
+});
+
+impl ExplainParams {
+    /// Explains every row of `table`. The cost is that of [`ShapParams::explain`] and, with a
+    /// label, of [`DriverParams::run`].
+    ///
+    /// # Errors
+    /// Those of the two, of [`frame_for`] and of [`Roles::assign`].
+    pub fn run(&self, model: &Pipeline, table: &CaseTable) -> Result<Explained, Error> {
+        self.run_with(model, table, unwatched)
+    }
+
+    /// [`Self::run`], reporting each stage.
+    ///
+    /// # Errors
+    /// As [`Self::run`], and [`Error::Cancelled`].
+    pub fn run_with(
+        &self,
+        model: &Pipeline,
+        table: &CaseTable,
+        watch: impl Watch,
+    ) -> Result<Explained, Error> {
+        let (watch, shap): (&dyn Watch, _) = (&watch, self.shap.clone().seed(self.seed));
+        self.drivers.validate()?;
+        let (frame, notes) = (frame_for(model, table)?, predict(model, table)?.notes);
+        let cases =
+            self.roles(model, table)?.map(|roles| roles.assign_with(table, watch)).transpose()?;
+        let interactions = match self.interactions {
+            true => rank_pairs(&shap.interactions_with(model, &frame, &frame, watch)?),
+            false => Vec::new(),
+        };
+        let explanation = shap.explain_with(model, &frame, &frame, watch)?;
+        let ranking = explanation.ranking();
+        let frame = frame.filter(|name| explanation.features.iter().any(|feature| feature == name));
+
+        let (mut study, mut unlabelled) = (None, None);
+        if let Some(cases) = cases {
+            let drivers = self.drivers.clone().seed(self.seed).run_with(&cases.data, watch)?;
+            study = Some(Study { cases, drivers });
+        } else if ranking.len() <= MAX_COLUMNS {
+            let mut importance = vec![0.0; ranking.len()];
+            ranking.iter().for_each(|feature| importance[feature.column] = feature.mean_abs);
+            unlabelled = Some(self.drivers.decorrelate.fit_with(&frame, &importance, watch)?);
+        }
+        let lines = table.lines().to_vec();
+        Ok(Explained { frame, lines, explanation, ranking, interactions, study, unlabelled, notes })
+    }
+
+    /// The model's columns are the features; the others can only mark out groups.
+    fn roles(&self, model: &Pipeline, table: &CaseTable) -> Result<Option<Roles>, Error> {
+        let Some(label) = &self.label else { return Ok(None) };
+        let (keep, inputs) = (needed_columns(model), model.encoder().inputs());
+        let needed = keep.iter().map(|name| table.find(name)).collect::<Result<Vec<_>, _>>()?;
+        let others = table.columns().filter(|column| !needed.contains(column));
+        let is_text =
+            |name: &&String| inputs.iter().all(|own| own.name != **name || own.categorical);
+        let roles = Roles::default()
+            .label(label.clone())
+            .positive(self.positive.clone())
+            .group(self.group.clone())
+            .categories(keep.iter().filter(is_text).cloned().collect())
+            .drop(others.map(|column| table.name(column).to_owned()).collect());
+        Ok(Some(roles.keep(keep)))
+    }
+}
+
+fn rank_pairs(values: &Array3<f64>) -> Vec<Interaction> {
+    let rows = values.len_of(Axis(0)) as f64;
+    let means = values.fold_axis(Axis(0), 0.0, |sum, half| sum + 2.0 * half.abs() / rows);
+    let pairs = means.indexed_iter().filter(|((a, b), mean)| a < b && **mean > 0.0);
+    let mut pairs: Vec<_> =
+        pairs.map(|((a, b), &mean_abs)| Interaction { columns: [a, b], mean_abs }).collect();
+    pairs.sort_by(|a, b| b.mean_abs.total_cmp(&a.mean_abs));
+    pairs
+}
