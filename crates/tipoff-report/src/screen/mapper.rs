@@ -13,6 +13,8 @@ use crate::{Grid, Page, Section};
 const F1: &str = "F1: profitable days before news";
 const F2: &str = "F2: daily return before news less other days' (%)";
 
+type LensValue = fn(&ScreenedPair) -> Option<f64>;
+
 impl ScreenReport<'_> {
     pub(super) fn candidate_figures(&self, section: &mut Section) {
         if self.summary.pairs_in_mapper == 0 {
@@ -45,7 +47,7 @@ impl ScreenReport<'_> {
             let title = "In how many companies a candidate is named";
             section.draw(figure::histogram(title, "Companies", "Investors", &companies), "");
         }
-        let lenses: [(_, _, fn(&ScreenedPair) -> Option<f64>); 2] = [
+        let lenses: [(_, _, LensValue); 2] = [
             ("Density of F1", F1, |pair| Some(pair.summary.lenses.f1.into())),
             ("Density of F2", F2, |pair| Some(100.0 * pair.summary.lenses.f2?)),
         ];
