@@ -4,6 +4,7 @@ mod binary;
 mod columns;
 mod folders;
 mod layouts;
+mod links;
 mod meanings;
 mod properties;
 mod spellings;
