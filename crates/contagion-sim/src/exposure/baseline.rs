@@ -8,6 +8,9 @@ use crate::returns::trades;
 
 /// Fewer trades than this say too little about the distribution of returns.
 const MIN_TRADES: f64 = 30.0;
+/// The prior share of agents whose skill is far from the others'. Without them, a
+/// few good traders would be held to everyone's return and look informed.
+const UNUSUAL_SHARE: f64 = 0.02;
 
 #[derive(Clone, Copy, Default)]
 struct Sample {
@@ -65,14 +68,25 @@ impl Baseline {
         let by_chance = variance * (sum(&|sample| sample.count.min(1.0)) - 1.0).max(0.0);
         let skill = (between - by_chance).max(0.0) / total;
 
+        // Without any quiet trade, the usual return is taken to be 0.
+        let overall_doubt = if total > 1.0 { variance / total } else { 0.0 };
         let usual = |(quiet, before): (&Sample, &Sample)| {
-            let trust = skill * quiet.count / (skill * quiet.count + variance);
-            let mean = overall + trust * (quiet.mean - overall);
-            // Without any quiet trade, the usual return is taken to be 0.
-            let doubt = (1.0 - trust) * skill + if total > 1.0 { variance / total } else { 0.0 };
             let own = before.scatter / (before.count - 1.0).max(1.0);
-            let z = (before.mean - mean) / (variance.max(own) / before.count + doubt).sqrt();
-            (mean, erfc(z / std::f64::consts::SQRT_2) / 2.0)
+            let noise = variance.max(own) / before.count + overall_doubt;
+            // The log weight, usual return and p-value if skill has this variance.
+            let given = |prior: f64, skill: f64| {
+                let trust = skill * quiet.count / (skill * quiet.count + variance);
+                let fit = trust * quiet.count * (quiet.mean - overall).powi(2) / variance;
+                let mean = overall + trust * (quiet.mean - overall);
+                let z = (before.mean - mean) / (noise + (1.0 - trust) * skill).sqrt();
+                let p_value = erfc(z / std::f64::consts::SQRT_2) / 2.0;
+                (prior.ln() + (fit - (skill * quiet.count / variance).ln_1p()) / 2.0, mean, p_value)
+            };
+            let common = given(1.0 - UNUSUAL_SHARE, skill);
+            let unusual = given(UNUSUAL_SHARE, skill + variance);
+            let weight = (1.0 + (common.0 - unusual.0).exp()).recip();
+            let mix = |common: f64, unusual: f64| common + weight * (unusual - common);
+            (mix(common.1, unusual.1), mix(common.2, unusual.2).clamp(0.0, 1.0))
         };
         let (means, gain_p_values) = quiet.iter().zip(&before).map(usual).unzip();
         Self { rates, means, deviation: Some(variance.sqrt()), gain_p_values }

@@ -183,13 +183,14 @@ impl Prior {
         std::array::from_fn(|cell| likelihood[cell] * self.0[cell * STEPS / CELLS])
     }
 
-    /// The median probability of acting if the news pressed harder than it seems to have.
+    /// The median probability of acting if the news pressed harder than it seems to
+    /// have. A flat prior is tried too, so that nobody is named for what others do.
     pub fn cautious_median(&self, hypotheses: &Hypotheses) -> f64 {
-        let weights = self.weigh(&hypotheses[CAUTIOUS].weights);
+        let pressed = hypotheses[CAUTIOUS].weights;
         // The trades may rule that out altogether.
-        let is_possible = weights.iter().sum::<f64>() > 0.0;
-        if is_possible { Distribution::new(weights) } else { self.posterior(hypotheses) }
-            .quantile(0.5)
+        let own = if pressed.iter().sum::<f64>() > 0.0 { pressed } else { marginal(hypotheses) };
+        let median = |weights| Distribution::new(weights).quantile(0.5);
+        median(self.weigh(&own)).min(median(own))
     }
 
     pub fn posterior(&self, hypotheses: &Hypotheses) -> Distribution {

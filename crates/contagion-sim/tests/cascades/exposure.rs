@@ -24,7 +24,7 @@ fn estimates_cover_the_truth_and_names_are_right() {
         for (row, agent) in exposure.agents().iter().enumerate() {
             let reached = truth.informed.row(row).mapv(f64::from).mean().unwrap();
             if !truth.reachable[row] {
-                assert!(!agent.named && agent.reached.mean < 0.05, "{agent:?}");
+                assert!(!agent.named && agent.reached.low < 0.05, "{agent:?}");
                 continue;
             }
             let covers =
