@@ -57,7 +57,7 @@ pub fn read_memberships(path: impl AsRef<Path>, columns: &[ColumnChoice]) -> Res
 }
 
 /// Reads (from, to) pairs from the columns called `source` and `target` or the
-/// like, or else from the first two. O(rows log rows).
+/// like, or else from the first two, which spaces may separate. O(rows log rows).
 ///
 /// A first row of other words is an edge if it holds numbers or an id that
 /// occurs again, and otherwise a header. A note says which.
@@ -82,6 +82,7 @@ pub fn read_edges(path: impl AsRef<Path>) -> Result<Links, Error> {
             return Err(Error::format(path, "these are people and companies; use `--memberships`"));
         }
         (_, &[from, to, ..]) => [from, to],
+        _ if header.texts().any(|text| text.contains(' ')) => return read_spaced_edges(table),
         _ => return refuse("the only column is"),
     };
 
@@ -105,6 +106,28 @@ pub fn read_edges(path: impl AsRef<Path>) -> Result<Links, Error> {
     if filled.len() > 2 {
         let unused = filled.iter().filter(|at| !columns.contains(at)).map(|&at| header.text(at));
         found.notes.push(format!("only the two ends are used, not {}", listed(unused)));
+    }
+    found.finish(&table, "edges")
+}
+
+/// One column of ids separated by spaces, with `#` comments, as graph libraries write edges.
+fn read_spaced_edges(mut table: TableReader) -> Result<Links, Error> {
+    let notes = vec!["each line is split at spaces, and its first two words are an edge".into()];
+    let mut found = Found { notes, ..Found::default() };
+    let mut add = |row: &Row| {
+        let line = row.texts().collect::<Vec<_>>().join(" ");
+        match line.split_whitespace().collect::<Vec<_>>()[..] {
+            _ if line.starts_with(['#', '%']) => {}
+            [from, to, ..] if spells(from, ENDS[0]) && spells(to, ENDS[1]) => {}
+            [from, to, ..] if id_fault(from).or(id_fault(to)).is_none() => {
+                found.pairs.insert((from.into(), to.into()));
+            }
+            _ => found.leave_out(row, "it does not start with two ids"),
+        }
+    };
+    add(table.header());
+    while table.advance()? {
+        add(table.row());
     }
     found.finish(&table, "edges")
 }
@@ -139,12 +162,14 @@ impl Found {
         match fault.or_else(|| self.columns.iter().find_map(unusable)) {
             None => _ = self.pairs.insert(self.columns.map(|at| row.text(at).to_owned()).into()),
             Some(_) if row.kind() == RowKind::RepeatedHeader => {}
-            Some(fault) => {
-                self.left_out += 1;
-                if self.left_out <= MOST_LISTED {
-                    self.notes.push(format!("line {} is left out: {fault}", row.line()));
-                }
-            }
+            Some(fault) => self.leave_out(row, &fault),
+        }
+    }
+
+    fn leave_out(&mut self, row: &Row, fault: &str) {
+        self.left_out += 1;
+        if self.left_out <= MOST_LISTED {
+            self.notes.push(format!("line {} is left out: {fault}", row.line()));
         }
     }
 

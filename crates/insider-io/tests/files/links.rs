@@ -14,6 +14,7 @@ fn an_edge_list_reads_alike_in_every_layout() {
         "1,2\n2,3\n",
         "1\t2\t0.5\n2\t3\t0.5\n",
         "1 2\n2 3\n",
+        "# Two edges\n1 2 {}\n2 3 {}\n",
         "# Directed graph\n# FromNodeId\tToNodeId\n1\t2\n2\t3\n",
         "caller,callee\n1,2\n2,3\n",
     ] {
