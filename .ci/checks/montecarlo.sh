@@ -19,7 +19,7 @@ study --companies 6
 require 0.95 0.90
 awk -F, 'NR > 1 && $3 != 0 { exit 1 }' "$out/no_leak.csv"
 
-study --companies 10 --skip-no-leak --memberships "$DATA/norway_boards/memberships.csv"
+study --companies 10 --no-leak-runs 0 --memberships "$DATA/norway_boards/memberships.csv"
 require 0.90 0.10
 
 "$TIPOFF" screen "$DATA/us_congress" --out "$out/screen" --rivals >/dev/null

@@ -11,7 +11,7 @@ const CASES: [(f64, usize); 7] =
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let companies = std::env::args().nth(1).map_or(Ok(5), |count| count.parse())?;
     let network = NetworkParams::default().generate()?;
-    let params = MonteCarloParams::default().companies(companies).mus(vec![0.0015]).no_leak(false);
+    let params = MonteCarloParams::default().companies(companies).mus(vec![0.0015]).no_leak_runs(0);
     let mut rows: Vec<String> = params.methods.iter().map(|name| format!("| `{name}` |")).collect();
     print!("| Method |");
     for (uninformed, episodes) in CASES {

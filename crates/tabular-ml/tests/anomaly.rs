@@ -41,6 +41,8 @@ fn neighbour_scores_match_scikit_learn() {
         assert_close(mean.scores(new.view()).unwrap().view(), &case["knn_mean_new"], 1e-9);
         let lof = LofParams::default().fit(x.view()).unwrap();
         assert_close(lof.training_scores(), &case["lof"], 1e-9);
+        assert_eq!(lof.knn_scores(&KnnParams::default()).unwrap(), knn.training_scores());
+        assert_eq!(lof.knn_scores(&KnnParams::default().neighbours(21)), None);
         assert_close(lof.scores(new.view()).unwrap().view(), &case["lof_new"], 1e-9);
     }
 }
@@ -54,7 +56,7 @@ fn decision_values_match_scikit_learn_with_any_cache() {
         ("sigmoid", Kernel::Sigmoid { offset: 0.0 }),
     ];
     for case in peers()["cases"].as_array().unwrap() {
-        let (x, new) = (matrix(&case["x"]) + 0.5, matrix(&case["new"]));
+        let (x, new) = (matrix(&case["x"]), matrix(&case["new"]));
         for ((name, kernel), megabytes) in kernels.iter().flat_map(|k| [(k, 0), (k, 200)]) {
             let params = OneClassSvmParams::default().kernel(*kernel).nu(0.3).tolerance(1e-7);
             let svm = params.cache_megabytes(megabytes).fit(x.view()).unwrap();

@@ -30,9 +30,9 @@ pub struct MonteCarlo {
     /// Run only these methods
     #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = method_parser())]
     methods: Option<Vec<Method>>,
-    /// Leave out the panel in which nothing leaks
-    #[arg(long)]
-    skip_no_leak: bool,
+    /// Experiments in which nothing leaks, at most one a company
+    #[arg(long, value_name = "N", default_value_t = MonteCarloParams::default().no_leak_runs)]
+    no_leak_runs: usize,
     #[command(flatten)]
     network: NetworkOptions,
 }
@@ -98,7 +98,7 @@ impl MonteCarlo {
             .experiment(ExperimentParams::default().episodes(self.episodes).population(population))
             .mus(self.mu)
             .companies(self.companies)
-            .no_leak(!self.skip_no_leak)
+            .no_leak_runs(self.no_leak_runs)
             .largest_component(!self.network.all_components)
             .methods(self.methods.unwrap_or_else(Method::all))
             .seed(seed)

@@ -44,7 +44,7 @@ fn one_seed_gives_one_study_on_any_number_of_threads() {
     let on = |threads, seed| {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
         pool.install(|| {
-            small(20).mus(vec![0.0]).no_leak(false).seed(seed).run(&network()).unwrap().runs
+            small(20).mus(vec![0.0]).no_leak_runs(0).seed(seed).run(&network()).unwrap().runs
         })
     };
     assert!(on(1, 0) == on(3, 0) && on(1, 0) != on(1, 1));

@@ -20,7 +20,7 @@ pub enum KnnScore {
 }
 
 impl KnnScore {
-    fn of(self, neighbours: &[Neighbour]) -> f64 {
+    pub(super) fn of(self, neighbours: &[Neighbour]) -> f64 {
         let distances = neighbours.iter().map(|neighbour| neighbour.distance);
         match self {
             Self::Largest => distances.fold(0.0, f64::max),

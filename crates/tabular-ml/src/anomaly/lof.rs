@@ -3,7 +3,8 @@ use serde::{Deserialize, Serialize};
 use tipoff_cluster::{Metric, Neighbour};
 use tipoff_core::{Watch, setters, unwatched};
 
-use super::search::Search;
+use super::KnnParams;
+use super::search::{Neighbourhoods, Search};
 use crate::Error;
 use crate::check::require;
 
@@ -42,10 +43,10 @@ impl LofParams {
         require(self.neighbours > 0, "neighbours", "at least 1", self.neighbours)
     }
 
-    /// Keeps a copy of `x` and scores its rows, at the cost of [`KnnParams::fit`](super::KnnParams::fit).
+    /// Keeps a copy of `x` and scores its rows, at the cost of [`KnnParams::fit`].
     ///
     /// # Errors
-    /// As [`KnnParams::fit`](super::KnnParams::fit).
+    /// As [`KnnParams::fit`].
     pub fn fit(&self, x: ArrayView2<f64>) -> Result<Lof, Error> {
         self.fit_with(x, unwatched)
     }
@@ -59,8 +60,9 @@ impl LofParams {
         let (search, found) = Search::fit(x, self.metric, self.neighbours, &watch)?;
         let radii: Vec<f64> = found.iter().map(|row| row[row.len() - 1].distance).collect();
         let densities = found.iter().map(|row| density(row, &radii)).collect();
-        let mut lof = Lof { search, radii, densities, training_scores: Array1::zeros(0) };
-        lof.training_scores = found.iter().map(|row| lof.factor(row)).collect();
+        let (params, training_scores) = (self.clone(), Array1::zeros(0));
+        let mut lof = Lof { params, search, found, radii, densities, training_scores };
+        lof.training_scores = lof.found.iter().map(|row| lof.factor(row)).collect();
         Ok(lof)
     }
 }
@@ -68,7 +70,9 @@ impl LofParams {
 /// Scores rows by how much denser their neighbours' surroundings are than their own.
 #[derive(Debug)]
 pub struct Lof {
+    params: LofParams,
     search: Search,
+    found: Neighbourhoods,
     /// Each training row's distance to its k-th neighbour.
     radii: Vec<f64>,
     densities: Vec<f64>,
@@ -79,6 +83,15 @@ impl Lof {
     /// The factor of each training row, which is not its own neighbour.
     pub fn training_scores(&self) -> ArrayView1<'_, f64> {
         self.training_scores.view()
+    }
+
+    /// The training scores that `knn` would give, without a second search. `None`
+    /// if it has another metric, no neighbour or more than this model. O(n × k).
+    pub fn knn_scores(&self, knn: &KnnParams) -> Option<Array1<f64>> {
+        let is_covered = knn.metric == self.params.metric
+            && (1..=self.params.neighbours).contains(&knn.neighbours);
+        let score = |row: &Vec<Neighbour>| knn.score.of(&row[..knn.neighbours.min(row.len())]);
+        is_covered.then(|| self.found.iter().map(score).collect())
     }
 
     /// The factors of new rows, at one search each.

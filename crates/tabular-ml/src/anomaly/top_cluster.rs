@@ -50,7 +50,7 @@ pub struct TopClusterParams {
     pub clusters: usize,
     /// The radii that DBSCAN tries. Default nine from 0.05 to 1.5.
     pub radii: Vec<f64>,
-    /// The minimum neighbourhoods that DBSCAN tries. Default 30, 40 and 50.
+    /// The minimum neighbourhoods that DBSCAN tries. Default 30 and 50.
     pub min_points: Vec<usize>,
     /// Seeds k-means. Default 0.
     pub seed: u64,
@@ -70,7 +70,7 @@ impl Default for TopClusterParams {
             clustering: Clustering::default(),
             clusters: 3,
             radii: vec![0.05, 0.08, 0.12, 0.2, 0.3, 0.45, 0.7, 1.0, 1.5],
-            min_points: vec![30, 40, 50],
+            min_points: vec![30, 50],
             seed: 0,
         }
     }
@@ -151,10 +151,11 @@ impl TopClusterParams {
         }
         let stage = Stage::new("tuning DBSCAN", self.trials().count(), watch);
         let (mut best, mut best_score) = ((vec![0; rows], None), f64::NEG_INFINITY);
+        let mut seen = std::collections::BTreeSet::new();
         for trial in self.trials() {
             let found = trial.fit(z)?.labels.into_iter();
             let labels: Vec<usize> = found.map(|label| label.map_or(0, |l| l + 1)).collect();
-            if is_split(&labels) && labels != best.0 {
+            if is_split(&labels) && seen.insert(labels.clone()) {
                 let score = silhouette(z, &labels, Metric::Euclidean)?.mean;
                 if score > best_score {
                     (best, best_score) = ((labels, Some(trial)), score);

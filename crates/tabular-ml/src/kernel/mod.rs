@@ -14,6 +14,8 @@ use crate::check::{require, require_positive};
 
 /// Rows whose kernel values one matrix product computes.
 const BLOCK_ROWS: usize = 256;
+/// With this many cells for each that is not zero, skipping zeros beats a matrix product.
+const SPARSE_RATIO: usize = 12;
 
 /// The similarity of two rows a and b. The scale, gamma, is a setting of the model.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -86,7 +88,7 @@ impl ScaledKernel {
 
     /// The kernel of each row of `a` with each row of `b`, given `b`'s squared lengths.
     fn matrix(self, a: ArrayView2<f64>, b: ArrayView2<f64>, squares: &Array1<f64>) -> Array2<f64> {
-        let mut values = a.dot(&b.t());
+        let mut values = dot_products(a, b);
         for (mut row, point) in values.rows_mut().into_iter().zip(a.rows()) {
             let square = point.dot(&point);
             row.zip_mut_with(squares, |value, other| *value = self.value(*value, square + other));
@@ -106,6 +108,22 @@ impl ScaledKernel {
         let sums = |block| self.matrix(block, support, &squares).dot(&weights).to_vec();
         blocks.into_par_iter().flat_map_iter(sums).collect::<Vec<f64>>().into()
     }
+}
+
+/// Each row of `a` with each row of `b`, skipping the zeros of a sparse `b`.
+fn dot_products(a: ArrayView2<f64>, b: ArrayView2<f64>) -> Array2<f64> {
+    let filled = b.fold(0, |count, &value| count + usize::from(value != 0.0));
+    if filled * SPARSE_RATIO > b.len() {
+        return a.dot(&b.t());
+    }
+    let columns = a.t().as_standard_layout().into_owned();
+    let mut products = Array2::<f64>::zeros((b.nrows(), a.nrows()));
+    for (mut sums, row) in products.rows_mut().into_iter().zip(b.rows()) {
+        for (column, &value) in row.iter().enumerate().filter(|cell| *cell.1 != 0.0) {
+            sums.scaled_add(value, &columns.row(column));
+        }
+    }
+    products.t().as_standard_layout().into_owned()
 }
 
 fn squared_lengths(x: ArrayView2<f64>) -> Array1<f64> {

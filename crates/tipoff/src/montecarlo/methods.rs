@@ -1,6 +1,9 @@
+use std::cell::OnceCell;
+
 use contagion_sim::{Average, Experiment, Exposure, Network, Returns};
 use ndarray::{Array1, Axis, stack};
 use serde::{Deserialize, Serialize};
+use tabular_ml::anomaly::Lof;
 use tda_mapper::{KMeansParams, Lens, Target};
 use tipoff_core::Watch;
 
@@ -114,22 +117,32 @@ pub(super) struct Contest<'a> {
     pub experiment: &'a Experiment,
     pub seed: u64,
     pub watch: &'a dyn Watch,
-    /// Fitted when first needed.
-    pub exposure: Option<Exposure>,
+    pub shared: Shared,
+}
+
+/// What several methods need, computed when first asked for.
+#[derive(Default)]
+pub(super) struct Shared {
+    exposure: Option<Exposure>,
+    lof: OnceCell<Lof>,
+    /// F1 and F2, for each reading of F2.
+    lenses: [OnceCell<[Array1<f64>; 2]>; 2],
 }
 
 impl Contest<'_> {
     pub fn select(&mut self, method: Method) -> Result<Vec<usize>, Error> {
         let returns = &self.experiment.returns;
         match method {
-            Method::Mapper(average) => self.algorithm_1([returns.f1(), returns.f2(average)]),
+            Method::Mapper(average) => self.algorithm_1(self.lenses(average)),
             Method::Rival(rival, average) => {
-                let lenses = stack![Axis(1), returns.f1(), returns.f2(average)];
+                let [f1, f2] = self.lenses(average);
+                let lenses = stack![Axis(1), f1, f2];
                 let features = Features {
                     lenses: lenses.view(),
                     returns: returns.matrix(),
                     announcement: returns.announcement(),
                     quiet: returns.quiet(),
+                    lof: &self.shared.lof,
                 };
                 Ok(self.params.rivals.select(rival, features, self.seed, self.watch)?)
             }
@@ -145,11 +158,17 @@ impl Contest<'_> {
         }
     }
 
+    fn lenses(&self, average: Average) -> [Array1<f64>; 2] {
+        let returns = &self.experiment.returns;
+        let cell = &self.shared.lenses[usize::from(average == Average::OverEpisodes)];
+        cell.get_or_init(|| [returns.f1(), returns.f2(average)]).clone()
+    }
+
     fn exposure(&mut self) -> Result<&Exposure, Error> {
         let fit =
             || self.params.exposure.fit_with(self.network, &self.experiment.returns, self.watch);
-        let exposure = self.exposure.take().map_or_else(fit, Ok)?;
-        Ok(self.exposure.insert(exposure))
+        let exposure = self.shared.exposure.take().map_or_else(fit, Ok)?;
+        Ok(self.shared.exposure.insert(exposure))
     }
 
     fn algorithm_1<const N: usize>(&self, lenses: [Array1<f64>; N]) -> Result<Vec<usize>, Error> {

@@ -25,7 +25,7 @@ mod methods;
 mod result;
 
 use contagion_sim::{Board, ExperimentParams, ExposureParams, Network, seed_companies};
-use methods::Contest;
+use methods::{Contest, Shared};
 pub use methods::{Detector, DetectorError, Method};
 use rand::RngExt;
 use rayon::prelude::*;
@@ -54,8 +54,9 @@ pub struct MonteCarloParams {
     pub mus: Vec<f64>,
     /// Seed companies, drawn at random. Each gets a fresh population, which its panels share. Default 20.
     pub companies: usize,
-    /// Adds a panel, at the first mu, in which nothing leaks. Default `true`.
-    pub no_leak: bool,
+    /// Experiments, at the first mu, in which nothing leaks; no more than
+    /// `companies` are run. Default 5.
+    pub no_leak_runs: usize,
     /// Drops the links outside the largest component, as the paper does. Default `true`.
     pub largest_component: bool,
     /// Default [`Method::all`].
@@ -74,7 +75,7 @@ tipoff_core::setters!(MonteCarloParams {
     experiment: ExperimentParams,
     mus: Vec<f64>,
     companies: usize,
-    no_leak: bool,
+    no_leak_runs: usize,
     largest_component: bool,
     methods: Vec<Method>,
     selection: SelectionParams,
@@ -89,7 +90,7 @@ impl Default for MonteCarloParams {
             experiment: ExperimentParams::default(),
             mus: vec![0.0005, 0.0015],
             companies: 20,
-            no_leak: true,
+            no_leak_runs: 5,
             largest_component: true,
             methods: Method::all(),
             selection: SelectionParams::default(),
@@ -145,12 +146,13 @@ impl MonteCarloParams {
         let companies = seed_companies(network, self.companies, self.seed)?;
 
         let panels = self.mus.iter().map(|&mu| (mu, true));
-        let panels = panels.chain(self.no_leak.then_some((self.mus[0], false)));
+        let panels = panels.chain([(self.mus[0], false)]);
         let jobs = panels.flat_map(|(mu, leaks)| {
             let companies = companies.iter().map(move |company| leaks.then_some(company));
             companies.enumerate().map(move |(replicate, company)| Job { replicate, company, mu })
         });
-        let jobs: Vec<Job> = jobs.collect();
+        let is_wanted = |job: &Job| job.company.is_some() || job.replicate < self.no_leak_runs;
+        let jobs: Vec<Job> = jobs.filter(is_wanted).collect();
         let stage = Stage::new("running experiments", jobs.len(), &watch);
         let cells = self.experiment.episodes.saturating_mul(2 * network.agents());
         let mut runs = Vec::new();
@@ -205,7 +207,7 @@ impl MonteCarloParams {
         let experiment = &params.run_with(network, seeds, watch)?;
 
         let mut contest =
-            Contest { params: self, network, experiment, seed, watch, exposure: None };
+            Contest { params: self, network, experiment, seed, watch, shared: Shared::default() };
         let built_in = self.methods.iter().map(|&method| contest.select(method));
         let picks =
             built_in.chain(detectors.iter().map(|d| d.select(network, &experiment.returns)));

@@ -5,6 +5,7 @@
 #[cfg(feature = "screen")]
 mod screened;
 
+use std::cell::OnceCell;
 use std::ops::ControlFlow;
 
 use ndarray::{ArrayView1, ArrayView2, Axis};
@@ -13,8 +14,8 @@ pub use screened::{MethodProfile, RivalComparison};
 use serde::{Deserialize, Serialize};
 use tabular_ml::Kernel;
 use tabular_ml::anomaly::{
-    Clustering, IsolationForestParams, KnnParams, LofParams, OneClassSvmParams, TopClusterParams,
-    above_percentile,
+    Clustering, IsolationForestParams, KnnParams, Lof, LofParams, OneClassSvmParams,
+    TopClusterParams, above_percentile,
 };
 use tipoff_core::{Stage, Watch};
 
@@ -152,6 +153,8 @@ pub(crate) struct Features<'a> {
     /// The two periods, in like columns.
     pub announcement: ArrayView2<'a, f64>,
     pub quiet: ArrayView2<'a, f64>,
+    /// Starts empty; two rivals share its neighbour search.
+    pub lof: &'a OnceCell<Lof>,
 }
 
 pub(crate) fn require_rows(rows: usize) -> Result<(), Error> {
@@ -183,7 +186,7 @@ impl RivalParams {
         seed: u64,
         watch: &dyn Watch,
     ) -> Result<Vec<usize>, tabular_ml::Error> {
-        let Features { lenses, returns, announcement, quiet } = features;
+        let Features { lenses, returns, announcement, quiet, lof } = features;
         if let Some(clustering) = rival.clustering() {
             let is_defined = |&row: &usize| lenses.row(row).iter().all(|value| value.is_finite());
             let rows: Vec<usize> = (0..lenses.nrows()).filter(is_defined).collect();
@@ -193,11 +196,18 @@ impl RivalParams {
             return Ok(top.members.into_iter().map(|member| rows[member]).collect());
         }
         let top = |scores: ArrayView1<f64>| above_percentile(scores, self.percentile);
+        let fitted_lof = || match lof.get() {
+            Some(fitted) => Ok(fitted),
+            None => self.lof.fit_with(returns, watch).map(|fitted| lof.get_or_init(|| fitted)),
+        };
         match rival {
             _ if returns.nrows() < 2 => Ok(Vec::new()),
             Rival::OneClassSvm => self.svm.fit_with(quiet, watch)?.outliers(announcement),
-            Rival::Knn => top(self.knn.fit_with(returns, watch)?.training_scores()),
-            Rival::Lof => top(self.lof.fit_with(returns, watch)?.training_scores()),
+            Rival::Knn => match fitted_lof()?.knn_scores(&self.knn) {
+                Some(scores) => top(scores.view()),
+                None => top(self.knn.fit_with(returns, watch)?.training_scores()),
+            },
+            Rival::Lof => top(fitted_lof()?.training_scores()),
             _ => {
                 let forest = self.forest.clone().seed(self.forest.seed.wrapping_add(seed));
                 top(forest.fit_with(returns, watch)?.scores(returns)?.view())

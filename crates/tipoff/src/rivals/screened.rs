@@ -129,6 +129,7 @@ impl RivalParams {
             returns: returns.view(),
             announcement: announcement.view(),
             quiet: quiet.view(),
+            lof: &std::cell::OnceCell::new(),
         };
         let select = |&rival| {
             let rows = self.select(rival, features, seed, &crate::rivals::polling(stage))?;
