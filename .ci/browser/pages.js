@@ -41,6 +41,7 @@ export function makeReports(folder) {
     rings: "rings market",
     montecarlo: "montecarlo --companies 2 --episodes 30",
     train: `${train} --model boost,logistic --study-windows 30,60`,
+    explain: "explain train/model.json cases.csv --label label --trees 100",
     tuned: `${train} --model boost-nsga2`,
     tasks: `${train} --model mtl --task sector --study-tasks 1`,
   };

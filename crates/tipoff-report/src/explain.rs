@@ -3,7 +3,7 @@ use tipoff::explain::{Explained, Study};
 use tipoff::ml::shap::{Baseline, Unit};
 
 use crate::words::{count, number, some_of, whole};
-use crate::{Grid, Page, Section};
+use crate::{Grid, Page, Section, explain_figures};
 
 const MOST_ROWS: usize = 200;
 const FEW_ROWS: usize = 10;
@@ -88,6 +88,9 @@ impl<'a> ExplainReport<'a> {
             section.say(format!("The values are sampled, with a mean standard error of {error}."));
         }
         section.say("They describe the model. They show neither a cause nor anyone's guilt.");
+        if most > FEW_ROWS {
+            explain_figures::ranking(self.explained, &mut section);
+        }
         let table = self.explained.ranking_table();
         section.show(Grid::pick(&table, &["feature", "mean_abs_shap"], 0..table.len(), most));
         section
@@ -115,6 +118,7 @@ impl<'a> ExplainReport<'a> {
             .column("largest_values", reasons);
         let mut section = Section::new("The highest-scoring rows");
         section.say("A probability is a lead, not proof.").show(Grid::new(&table.finish()));
+        explain_figures::waterfalls(self.explained, &rows, &mut section);
         section
     }
 
@@ -147,6 +151,7 @@ impl<'a> ExplainReport<'a> {
                 number(drivers.after.auc)
             ));
         }
+        explain_figures::correlations(self.explained, &mut section);
         let columns =
             ["feature", "cluster", "vif", "removed_as", "held_out_before", "held_out_after"];
         section.show(Grid::pick(
@@ -193,6 +198,7 @@ impl<'a> ExplainReport<'a> {
             0..effects.len(),
             MOST_ROWS,
         ));
+        explain_figures::effects(effects, &mut section);
         for effect in effects {
             let name = &effect.feature;
             if let Err(why) = effect.average.estimate {

@@ -18,6 +18,7 @@
 
 mod event;
 mod explain;
+mod explain_figures;
 pub mod figure;
 mod grid;
 mod montecarlo;

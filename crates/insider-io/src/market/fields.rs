@@ -26,6 +26,7 @@ pub(super) enum Field {
     Strike,
     Close,
     AdjClose,
+    Volume,
     Ratio,
     Market,
     MktRf,
@@ -221,6 +222,7 @@ const PRICES: &[Spec] = &[
         "adjustedclose closeadj closeadjusted adjcloseprice adjustedcloseprice \
              adjprice adjustedprice adjusted",
     ),
+    spec(Field::Volume, "volume", "sharevolume"),
 ];
 
 const SPLITS: &[Spec] = &[

@@ -30,6 +30,9 @@ pub(super) fn price<'a>(
     let close = if cells.has(Field::Close) { Field::Close } else { Field::AdjClose };
     let mut price = Price::new(company, date, cells.required_number(close)?);
     price.adj_close = cells.number(Field::AdjClose)?;
+    // An unreadable volume is no reason to lose the close.
+    let volume = cells.number(Field::Volume).ok().flatten();
+    price.volume = volume.filter(|&shares| shares == 0.0 || (1e-12..=1e18).contains(&shares));
     Ok(market.price(price)?)
 }
 

@@ -121,6 +121,7 @@ impl OutputFolder {
                 ("date", &|price| day(price.date)),
                 ("close", &|price| price.close.into()),
                 ("adj_close", &|price| price.adj_close.into()),
+                ("volume", &|price| price.volume.into()),
             ],
         )
     }
