@@ -86,9 +86,11 @@ pub(super) fn validated(
     let links = links.collect::<Result<Vec<_>, Cancelled>>()?.into_iter().flatten();
     let (mut strong, weak): (Vec<Link>, Vec<Link>) =
         links.partition(|link| link.p_value * tests <= level);
-    let closing = closing_triangles(&strong, &weak, (strong.len() * investors) as f64, level);
+    let mut closing = closing_triangles(&strong, &weak, (strong.len() * investors) as f64, level);
+    closing.extend(closing_corners(&strong, &weak, level));
     strong.iter_mut().for_each(|link| link.p_value *= tests);
-    strong.extend(closing);
+    strong
+        .extend(closing.into_iter().map(|(link, p_value)| Link { p_value, ..weak[link].clone() }));
     strong.sort_by_key(|link| link.ends);
     Ok(strong)
 }
@@ -96,7 +98,12 @@ pub(super) fn validated(
 /// Accounts that take turns meet two at a time, so each link is weak. A third
 /// investor is admitted if they meet both ends of a strong link, in different
 /// places, and Fisher's combination of the two p-values survives `tests` tries.
-fn closing_triangles(strong: &[Link], weak: &[Link], tests: f64, level: f64) -> Vec<Link> {
+fn closing_triangles(
+    strong: &[Link],
+    weak: &[Link],
+    tests: f64,
+    level: f64,
+) -> BTreeMap<usize, f64> {
     let mut admitted = BTreeMap::new();
     for around in touching(weak).values() {
         for (i, &(a, first)) in around.iter().enumerate() {
@@ -110,7 +117,22 @@ fn closing_triangles(strong: &[Link], weak: &[Link], tests: f64, level: f64) -> 
             }
         }
     }
-    admitted.into_iter().map(|(link, p_value)| Link { p_value, ..weak[link].clone() }).collect()
+    admitted
+}
+
+/// Two people who are both strongly linked to a third are one of few such pairs,
+/// so their own link is corrected for those alone.
+fn closing_corners(strong: &[Link], weak: &[Link], level: f64) -> Vec<(usize, f64)> {
+    let touching = touching(strong);
+    let corners: usize = touching.values().map(|own| own.len() * (own.len() - 1) / 2).sum();
+    let closes = |&Link { ends: [a, b], .. }: &Link| {
+        touching.get(&a).is_some_and(|own| own.iter().any(|third| are_linked(strong, third.0, b)))
+    };
+    let corrected = weak.iter().enumerate().filter(|link| closes(link.1));
+    corrected
+        .map(|(i, link)| (i, link.p_value * corners as f64))
+        .filter(|link| link.1 <= level)
+        .collect()
 }
 
 /// For each investor, the other end and the position of each of their links.

@@ -77,7 +77,11 @@ impl Axis {
         let free = |end: f64| if included.clone().any(|value| value == end) { 0.0 } else { margin };
         let (low, high) = match high - low > (1e-9 * low.abs()).max(1.0 / LARGEST) {
             true => (low - free(low), high + free(high)),
-            false if self.kind != Kind::Linear || low.abs() < 1e-9 => (low - 1.0, high + 1.0),
+            false if self.kind != Kind::Linear || low.abs() < 1e-9 => {
+                // Past 2^53, adding one changes nothing.
+                let room = (1e-6 * low.abs()).max(1.0);
+                (low - room, high + room)
+            }
             false => (low - low.abs() / 10.0, high + high.abs() / 10.0),
         };
         Scale { axis: self, low, high, from, to }
