@@ -153,8 +153,8 @@ def accuracy(folder: Path) -> None:
             pull = 0.8 * x[:, 0] + 0.5 * np.sin(x[:, 1])
             w = pull + rng.normal(size=1500)
             if kind == "binary":
-                w = 1.0 * (pull + rng.logistic(size=1500) > 0)
-            shapes = {
+                w = (pull + rng.logistic(size=1500) > 0).astype(np.float64)
+            shapes: dict[str, Any] = {
                 "slope": 1 + 0.5 * x[:, 2],
                 "step": 2.0 * (x[:, 0] > 0),
                 "constant": 1.0,
