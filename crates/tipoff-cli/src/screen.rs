@@ -122,16 +122,18 @@ pub fn publish(
     mut out: OutputFolder,
     terminal: &Terminal,
 ) -> Result {
-    let cases =
-        CaseParams::default().collect_with(screen, &input.market, None, terminal.watch())?;
-    let report = ScreenReport::of_files(screen, input).cases(&cases).validated(validation);
-    screen.write(input, &mut out)?;
-    out.write(REPORT, report.page().html()?)?;
+    let render = || -> std::result::Result<_, Box<dyn std::error::Error + Send + Sync>> {
+        let cases =
+            CaseParams::default().collect_with(screen, &input.market, None, terminal.watch())?;
+        let report = ScreenReport::of_files(screen, input).cases(&cases).validated(validation);
+        Ok((report.page().html()?, report.summary().text()))
+    };
+    // Both are mostly serial, so they run side by side.
+    let (rendered, written) = rayon::join(render, || screen.write(input, &mut out));
+    written?;
+    let (html, summary) = rendered.map_err(|error| error as Box<dyn std::error::Error>)?;
+    out.write(REPORT, html)?;
     let page = out.path().join(REPORT);
     out.publish()?;
-    terminal.say(&format!(
-        "{}\nThe full lists are beside {}.",
-        report.summary().text(),
-        page.display()
-    ))
+    terminal.say(&format!("{summary}\nThe full lists are beside {}.", page.display()))
 }
