@@ -23,6 +23,14 @@ pub enum RecordError {
     /// A date is so far off that it must be a typing error or a placeholder.
     #[error("date {0} is outside the years 1900 to 2099")]
     Date(Date),
+    /// A row is said to have been public before the day that it describes.
+    #[error("it was published on {published}, before its own date {date}")]
+    PublishedEarly {
+        /// The day of publication.
+        published: Date,
+        /// The row's date.
+        date: Date,
+    },
     /// There are more distinct ids than fit in 32 bits.
     #[error("too many distinct values of {field}")]
     TooMany {

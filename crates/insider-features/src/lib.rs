@@ -44,6 +44,7 @@
 //! | Find people who trade together | [`RingParams::find`] |
 //! | Measure distance to insiders | [`InsiderNetwork`] |
 //! | Describe a market and its suspects | [`Description`], [`Comparison`], [`Breakdown`], [`Overlap`] |
+//! | Build a training table | [`indicators`], [`labels`] |
 //!
 //! Returns, lenses and the descriptive tables follow Goel, Hansen and Kanniainen,
 //! "Topological Clustering of Agents in Information Contagions: Application to
@@ -54,6 +55,8 @@ mod bets;
 mod clouds;
 mod error;
 mod evidence;
+pub mod indicators;
+pub mod labels;
 mod lookback;
 mod market;
 mod network;

@@ -36,6 +36,8 @@
 //! - [`read_market`] turns a folder of tables into a [`Market`](insider_features::Market)
 //!   and an [`Account`] of how it was read. [`read_investor_list`] reads a list of ids.
 //! - [`cases`] reads a table of cases, with any columns, for a model.
+//! - [`edgar`] turns the SEC's filings into such a folder, and [`read_raw_tables`] reads one
+//!   for a training table, vendors' layouts included.
 //! - [`table`] streams any CSV, TSV, xlsx or Parquet file, within the [`limits`].
 //! - [`write_csv`] writes a [`Table`](tipoff_core::Table), [`write_market`] a market, and
 //!   [`OutputFolder`] publishes several files together.
@@ -45,8 +47,10 @@
 //! # Features
 //!
 //! - `parquet` (default): reads Parquet files. It needs a C compiler, for zstd.
+//! - `chinese`: scores Chinese news against a lexicon.
 
 pub mod cases;
+pub mod edgar;
 mod error;
 pub mod limits;
 mod market;
@@ -56,9 +60,9 @@ mod write;
 
 pub use error::Error;
 pub use market::{
-    Account, ColumnChoice, ColumnUse, InvestorList, Loaded, Provenance, ReadParams, RowFilter,
-    SkipCause, Skipped, SkippedRow, TableAccount, TableKind, read_investor_list, read_market,
-    read_market_with,
+    Account, ColumnChoice, ColumnUse, InvestorList, Loaded, Profile, Provenance, RawTables,
+    ReadParams, RowFilter, Rows, SkipCause, Skipped, SkippedRow, TableAccount, TableKind,
+    read_investor_list, read_market, read_market_with, read_raw_tables, read_raw_tables_with,
 };
 pub use market::{Links, read_edges, read_memberships};
 pub use table::{DateOrder, DecimalMark};

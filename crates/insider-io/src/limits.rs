@@ -16,6 +16,24 @@ pub const GZIP_RATIO: u64 = 500;
 pub const GZIP_FREE_BYTES: u64 = 16 << 20;
 /// Rows, blank ones aside, among which the header is looked for.
 pub const HEADER_ROWS: usize = 100;
+/// Bytes in a submissions JSON, and those of a submission that are read.
+pub const DOCUMENT_BYTES: u64 = 16 << 20;
+/// Bytes in an EDGAR index.
+pub const INDEX_BYTES: u64 = 128 << 20;
+/// Bytes of XML in one filing.
+pub const XML_BYTES: u64 = 2 << 20;
+/// Elements and texts in one filing's XML.
+pub const XML_NODES: u32 = 100_000;
+/// Attributes in one filing's XML.
+pub const XML_ATTRIBUTES: usize = 10_000;
+/// Levels of nesting in one filing's XML.
+pub const XML_DEPTH: usize = 32;
+/// Rows, footnotes or owners in one filing. The SEC allows 60, 99 and 10.
+pub const FILING_ROWS: usize = 500;
+/// Bytes in one file of a zip from EDGAR, once unpacked.
+pub const ZIP_MEMBER_BYTES: u64 = 512 << 20;
+/// How many times its own size such a zip may unpack to, past [`GZIP_FREE_BYTES`].
+pub const ZIP_RATIO: u64 = 50;
 
 pub(crate) fn require(
     path: &std::path::Path,

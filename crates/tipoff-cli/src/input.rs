@@ -68,15 +68,22 @@ impl MarketFiles {
         files.into_iter().filter_map(|(table, file)| Some((table, file.as_ref()?)))
     }
 
-    pub fn read(&self, terminal: &Terminal) -> Result<Loaded> {
-        let params = ReadParams::default()
+    pub fn dir(&self) -> &Path {
+        &self.dir
+    }
+
+    pub fn params(&self) -> ReadParams {
+        ReadParams::default()
             .files(self.named_files().map(|(table, file)| (table, file.clone())).collect())
             .columns(self.column.clone())
             .filters(self.filters.clone())
             .date_order(self.date_order)
             .decimal(self.decimal)
-            .time_zone(self.time_zone.clone());
-        Ok(tipoff::io::read_market_with(&self.dir, &params, terminal.watch())?)
+            .time_zone(self.time_zone.clone())
+    }
+
+    pub fn read(&self, terminal: &Terminal) -> Result<Loaded> {
+        Ok(tipoff::io::read_market_with(&self.dir, &self.params(), terminal.watch())?)
     }
 
     /// Opens `out` for the results called `names`, unless one would replace an

@@ -2,8 +2,10 @@
 
 mod cases;
 mod demo;
+mod edgar;
 mod event;
 mod explain;
+mod features;
 mod input;
 mod montecarlo;
 mod predict;
@@ -54,6 +56,10 @@ enum Command {
     Rings(Box<rings::Rings>),
     /// Write a simulated market that `screen` reads, and who in it is guilty
     Simulate(simulate::Simulate),
+    /// Turn the SEC's Forms 3, 4, 5 and 8-K into a folder that `screen` and `features` read
+    Edgar(edgar::Edgar),
+    /// Compute the papers' indicators and labels for each event or trade, ready for `train`
+    Features(Box<features::Features>),
     /// Learn from a table of past cases, and score the model on rows it has not seen
     Train(Box<train::Train>),
     /// Give each row of a table a trained model's probability
@@ -73,6 +79,8 @@ fn run(Arguments { command, seed, threads }: Arguments) -> Result {
         Command::Event(event) => event.run(&terminal),
         Command::Rings(rings) => rings.run(&terminal),
         Command::Screen(screen) => screen.run(seed, &terminal),
+        Command::Edgar(edgar) => edgar.run(&terminal),
+        Command::Features(features) => features.run(seed, &terminal),
         Command::Train(train) => train.run(seed, &terminal),
         Command::Explain(explain) => explain.run(seed, &terminal),
         Command::Predict(predict) => predict.run(&terminal),

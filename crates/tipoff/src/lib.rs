@@ -28,6 +28,7 @@
 //! | `montecarlo` | The pipeline behind `tipoff montecarlo` |
 //! | `rivals` | Algorithm 1's eight rivals, on simulated or real data |
 //! | `event`, `rings` | The tables of `tipoff event` and `tipoff rings` (feature `market`) |
+//! | `features` | The pipeline behind `tipoff features` |
 //! | `train`, `predict` | The pipelines behind `tipoff train` and `tipoff predict` |
 //! | `explain` | The pipeline behind `tipoff explain` |
 //! | `market` | `insider-features`: records, returns, bets and evidence |
@@ -44,6 +45,8 @@ mod error;
 pub mod event;
 #[cfg(feature = "explain")]
 pub mod explain;
+#[cfg(feature = "features")]
+pub mod features;
 #[cfg(feature = "montecarlo")]
 pub mod montecarlo;
 #[cfg(feature = "predict")]

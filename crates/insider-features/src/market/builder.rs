@@ -109,6 +109,11 @@ impl MarketBuilder {
         Ok(())
     }
 
+    /// The companies named so far, in no particular order.
+    pub fn companies(&self) -> impl Iterator<Item = &str> {
+        self.company_names.iter()
+    }
+
     /// Sorts the records into a market. O(n log n).
     ///
     /// # Errors

@@ -16,6 +16,10 @@ impl Names {
         Ok(count - 1)
     }
 
+    pub fn iter(&self) -> impl Iterator<Item = &str> {
+        self.0.keys().map(|name| &**name)
+    }
+
     /// The names in order, and for each arrival number its place among them.
     pub fn sorted(self) -> (Vec<String>, Vec<u32>) {
         let mut entries: Vec<_> = self.0.into_iter().collect();

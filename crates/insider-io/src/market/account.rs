@@ -54,7 +54,7 @@ pub struct TableAccount {
 #[non_exhaustive]
 pub struct ColumnUse {
     /// The field, such as `company`; `attribute` for an investor's attribute.
-    pub field: &'static str,
+    pub field: std::borrow::Cow<'static, str>,
     /// The header, such as `Ticker`.
     pub header: String,
 }

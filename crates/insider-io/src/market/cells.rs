@@ -15,6 +15,8 @@ pub(super) struct Cells<'a> {
     pub numbers: &'a [Option<f64>; Field::COUNT],
     /// The file's name, which is the company if there is no such column.
     pub company: &'a str,
+    /// The company as the trades know it, where that is another id.
+    pub renamed: Option<&'a str>,
 }
 
 impl<'a> Cells<'a> {
@@ -33,6 +35,9 @@ impl<'a> Cells<'a> {
     }
 
     pub fn id(&self, field: Field) -> Result<&'a str, Skip<'a>> {
+        if let Some(company) = self.renamed.filter(|_| field == Field::Company) {
+            return Ok(company);
+        }
         let Some(column) = self.mapping.column(field) else { return Ok(self.company) };
         let text = self.row.text(column);
         match id_fault(text).filter(|_| !self.row.is_literal(column)) {

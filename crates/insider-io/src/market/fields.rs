@@ -84,7 +84,7 @@ pub(super) fn key(header: &str) -> String {
     if words.is_empty() { "_".into() } else { words.concat() }
 }
 
-const INVESTOR: Spec = spec(
+pub(super) const INVESTOR: Spec = spec(
     Field::Investor,
     "investor",
     "investorid investorname trader traderid tradername insider insiderid insidername person \
@@ -95,14 +95,17 @@ const INVESTOR: Spec = spec(
 )
 .doubting("owner name account id user agent holder", None);
 
-const COMPANY: Spec = spec(
+pub(super) const COMPANY: Spec = spec(
     Field::Company,
     "company",
     "companyid companyname ticker tickersymbol symbol stocksymbol stockticker stock stockcode \
      stockid tic issuer issuername issuercik issuerticker issuertradingsymbol tradingsymbol firm \
-     firmid isin cusip sedol permno gvkey ric securityid underlying underlyingsymbol",
+     firmid isin cusip sedol permno gvkey stkcd ric securityid underlying underlyingsymbol",
 )
 .doubting("security name code cik id asset", None);
+
+/// In a table without people, a CIK can only be the company's.
+const ISSUER: Spec = Spec { settled_by: Some(|key, _| key == "cik"), ..COMPANY };
 
 /// A data frame's index is often its dates, under no name.
 const fn date_known_as(synonyms: &'static str, doubtful: &'static str) -> Spec {
@@ -191,7 +194,7 @@ const TRADES: &[Spec] = &[
 ];
 
 const ANNOUNCEMENTS: &[Spec] = &[
-    COMPANY,
+    ISSUER,
     date_known_as(
         "announcementdate announcedate announced announcedat anndate anndats eventdate releasedate \
          earningsdate newsdate publicationdate published publishedat reportdate rdq day datetime \
@@ -208,7 +211,7 @@ const ANNOUNCEMENTS: &[Spec] = &[
 ];
 
 const PRICES: &[Spec] = &[
-    COMPANY,
+    ISSUER,
     DAY,
     spec(
         Field::Close,
@@ -226,7 +229,7 @@ const PRICES: &[Spec] = &[
 ];
 
 const SPLITS: &[Spec] = &[
-    COMPANY,
+    ISSUER,
     date_known_as("splitdate exdate effectivedate executiondate day datetime timestamp datum", "_"),
     spec(Field::Ratio, "ratio", "split splits splitratio stocksplit stocksplits")
         .doubting("factor splitfactor", None),
@@ -240,6 +243,17 @@ const FACTORS: &[Spec] = &[
     spec(Field::Rf, "rf", "riskfree riskfreerate"),
 ];
 
+/// All other columns of an event are carried along as they are.
+const EVENTS: &[Spec] = &[
+    ANNOUNCEMENTS[0],
+    ANNOUNCEMENTS[1],
+    spec(
+        Field::Investor,
+        "investor",
+        "investorid trader insider insiderid insidername person filer reportingowner ownerid ownername",
+    ),
+];
+
 pub(super) fn of(table: TableKind) -> &'static [Spec] {
     match table {
         TableKind::Trades => TRADES,
@@ -249,6 +263,8 @@ pub(super) fn of(table: TableKind) -> &'static [Spec] {
         TableKind::Insiders => &[INVESTOR, COMPANY],
         TableKind::Factors => FACTORS,
         TableKind::Investors => &[INVESTOR],
+        TableKind::Events => EVENTS,
+        _ => &[],
     }
 }
 
@@ -259,11 +275,12 @@ pub(super) fn required(table: TableKind) -> &'static [&'static [Field]] {
         TableKind::Trades => {
             &[&[Investor], &[Company], &[Date], &[Side, Code, AcquiredDisposed, Quantity]]
         }
-        TableKind::Announcements => &[&[Company], &[Date]],
+        TableKind::Announcements | TableKind::Events => &[&[Company], &[Date]],
         TableKind::Prices => &[&[Company], &[Date], &[Close, AdjClose]],
         TableKind::Splits => &[&[Company], &[Date], &[Ratio]],
         TableKind::Insiders => &[&[Investor], &[Company]],
         TableKind::Factors => &[&[Date], &[Market, MktRf]],
         TableKind::Investors => &[&[Investor]],
+        _ => &[],
     }
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use insider_features::MarketBuilder;
+use insider_features::indicators::SourcesBuilder;
 use jiff::tz::TimeZone;
 use tipoff_core::Stage;
 
@@ -11,11 +12,14 @@ use super::cells::Cells;
 use super::clock::Clock;
 use super::fields::Field;
 use super::filters::Filters;
+use super::ids::{Ids, Scheme};
 use super::locate::Located;
 use super::mapping::{self, Mapping};
 use super::skipped::{Skip, SkipLog};
+use super::study::Study;
+use super::study::rows::Carrier;
 use super::trades::Trades;
-use super::{ColumnUse, ReadParams, TableAccount, TableKind, records};
+use super::{ColumnUse, ReadParams, TableAccount, TableKind, dated, records};
 use crate::error::listed;
 use crate::spelling::text::tidy;
 use crate::table::files::{file_name, table_stem};
@@ -27,12 +31,20 @@ pub(super) fn units(file: &Path) -> usize {
     file.metadata().map_or(0, |about| about.len() >> 10) as usize + 1
 }
 
+pub(super) fn total_units(tables: &[Located]) -> usize {
+    tables.iter().flat_map(|table| &table.files.files).map(|file| units(file)).sum()
+}
+
 /// What all tables are read into.
 pub(super) struct Loader<'a> {
     pub params: &'a ReadParams,
     pub exchange: Option<TimeZone>,
     pub stage: &'a Stage<'a>,
     pub market: MarketBuilder,
+    /// The dated numbers of a study; for a market, only the prices in a vendor's layout.
+    pub sources: SourcesBuilder,
+    pub study: Option<Study>,
+    pub ids: Ids,
     pub skipped: SkipLog,
     /// The positions of the column choices that some file has used.
     pub applied: BTreeSet<usize>,
@@ -49,12 +61,59 @@ struct Tally<'a> {
     has_negative: bool,
 }
 
-impl Loader<'_> {
-    pub fn table(&mut self, located: &Located) -> Result<TableAccount, Error> {
+impl<'a> Loader<'a> {
+    pub fn new(
+        params: &'a ReadParams,
+        stage: &'a Stage<'a>,
+        study: Option<Study>,
+    ) -> Result<Self, Error> {
+        let zone = |name| {
+            TimeZone::get(name)
+                .map_err(|_| Error::param("--time-zone", "a zone such as America/New_York", name))
+        };
+        let mut sources = SourcesBuilder::default();
+        sources.publication_lag = params.publication_lag.unwrap_or(sources.publication_lag);
+        Ok(Self {
+            params,
+            exchange: params.time_zone.as_deref().map(zone).transpose()?,
+            stage,
+            market: MarketBuilder::default(),
+            sources,
+            study,
+            ids: Ids::default(),
+            skipped: SkipLog::default(),
+            applied: BTreeSet::new(),
+        })
+    }
+
+    /// Reads the tables, which begin with the trades or events and then any companies.
+    pub fn tables(&mut self, located: &[Located]) -> Result<Vec<TableAccount>, Error> {
+        let leading =
+            1 + usize::from(located.get(1).is_some_and(|table| table.kind == TableKind::Companies));
+        let mut accounts = Vec::new();
+        for table in located {
+            accounts.push(self.table(table)?);
+            match &self.study {
+                _ if accounts.len() != leading => {}
+                Some(study) => self.ids.want(study.rows.events().map(|event| event.0)),
+                None => self.ids.want(self.market.companies()),
+            }
+        }
+        match (0..self.params.columns.len()).find(|at| !self.applied.contains(at)) {
+            Some(unused) => Err(Error::param(
+                "--column",
+                "for a header that some file has",
+                &self.params.columns[unused],
+            )),
+            None => Ok(accounts),
+        }
+    }
+
+    fn table(&mut self, located: &Located) -> Result<TableAccount, Error> {
         let kind = located.kind;
         let mut tally = Tally {
             account: TableAccount::new(kind),
-            filters: Filters::new(if kind == TableKind::Trades {
+            filters: Filters::new(if matches!(kind, TableKind::Trades | TableKind::Events) {
                 &self.params.filters
             } else {
                 &[]
@@ -82,7 +141,10 @@ impl Loader<'_> {
 
         let (causes, example) = self.skipped.end_table();
         let TableAccount { rows_read, rows_used, .. } = tally.account;
-        if rows_used == 0 && (rows_read > 0 || kind == TableKind::Trades) {
+        if rows_used == 0
+            && (rows_read > 0
+                || matches!(kind, TableKind::Trades | TableKind::Events | TableKind::Defendants))
+        {
             let reason =
                 causes.first().zip(example).map_or("it has no rows".into(), |(cause, row)| {
                     format!(
@@ -108,9 +170,39 @@ impl Loader<'_> {
         located: &Located,
         tally: &mut Tally,
     ) -> Result<Vec<String>, Error> {
+        use TableKind::{Companies, Defendants, Insiders, Investors, Lexicon, Prices};
+        let (kind, is_study) = (located.kind, self.study.is_some());
+        if matches!(kind, Companies | Defendants | Lexicon)
+            || (is_study && matches!(kind, Insiders | Investors))
+        {
+            return self.list(path, &mut tally.account);
+        }
+        let name = file_name(path);
+        let company = tidy(table_stem(&name).unwrap_or(&name));
+        let table = match dated::source(kind) {
+            Some(_) if is_study => dated::open(path, kind)?,
+            _ => mapping::open(path, kind, &self.params.columns)?,
+        };
+        let table = table.watched(self.stage, units(path));
+        match dated::source(kind) {
+            Some(source)
+                if is_study || (kind == Prices && dated::detect(&table, kind)?.is_some()) =>
+            {
+                self.dated(table, source, located.is_folder.then_some(&company), &mut tally.account)
+            }
+            _ => self.records(table, &company, located, tally),
+        }
+    }
+
+    /// Reads one file of a market's records. `company` is its name.
+    fn records(
+        &mut self,
+        mut table: TableReader,
+        company: &str,
+        located: &Located,
+        tally: &mut Tally,
+    ) -> Result<Vec<String>, Error> {
         let (kind, params) = (located.kind, self.params);
-        let mut table =
-            mapping::open(path, kind, &params.columns)?.watched(self.stage, units(path));
         let mut mapping = Mapping::new(&table, kind, &params.columns)?;
         mapping.require(&table, located.is_folder)?;
         self.applied.extend(&mapping.applied);
@@ -119,8 +211,14 @@ impl Loader<'_> {
         notes.extend(stand_ins(kind, &mapping).map(String::from));
         let attributes = tally.list_columns(&table, &mapping);
 
-        let name = file_name(path);
-        let company = tidy(table_stem(&name).unwrap_or(&name));
+        let is_lead = matches!(kind, TableKind::Trades | TableKind::Events);
+        let company_column = mapping.column(Field::Company);
+        let scheme = company_column.map_or(Scheme::Own, |at| Scheme::of(table.header().text(at)));
+        self.ids.scheme.get_or_insert(scheme);
+        let renames = !is_lead && self.ids.has_aliases();
+        let carries = is_lead && self.study.is_some();
+        let mut carrier =
+            carries.then(|| Carrier::new(&table, &mapping, params.decimal)).transpose()?;
         let numeric: Vec<_> = mapping
             .used()
             .map(|(spec, at)| (spec.field, at))
@@ -161,22 +259,41 @@ impl Loader<'_> {
                 .map_or(Ok(Err(Skip::row("has no date"))), |clock| clock.read(&table))?;
             trades.prepare(&table, &mapping)?;
 
-            let cells = Cells { kind, row, mapping: &mapping, numbers: &values, company: &company };
+            let written = company_column.map_or(company, |at| row.text(at));
+            let resolved = renames.then(|| self.ids.resolve(scheme, written));
+            let renamed = resolved.as_deref().filter(|&id| id != written);
+            let cells = Cells { kind, row, mapping: &mapping, numbers: &values, company, renamed };
+            let rows = self.study.as_mut().map(|study| &mut study.rows);
             let added = match kind {
-                TableKind::Trades => (tally.filters.check(row, &company))
-                    .and_then(|()| Ok(market.trade(trades.read(&cells, when)?)?)),
+                TableKind::Trades => tally.filters.check(row, company).and_then(|()| {
+                    let trade = trades.read(&cells, when)?;
+                    market.trade(trade)?;
+                    rows.into_iter().for_each(|rows| rows.push_trade(&trade, &mapping));
+                    Ok(())
+                }),
+                TableKind::Events => tally
+                    .filters
+                    .check(row, company)
+                    .and_then(|()| records::event(rows, &cells, when)),
                 TableKind::Announcements => records::announcement(market, &cells, when),
                 TableKind::Prices => records::price(market, &cells, when),
                 TableKind::Splits => records::split(market, &cells, when),
                 TableKind::Insiders => records::insider(market, &cells),
                 TableKind::Factors => records::factor(market, &cells, when),
-                TableKind::Investors => records::investor(market, &cells, &attributes),
+                _ => records::investor(market, &cells, &attributes),
             };
             match added {
                 Ok(()) => tally.account.rows_used += 1,
-                Err(skip) => self.skipped.add(row.line(), &skip),
+                Err(skip) => {
+                    self.skipped.add(row.line(), &skip);
+                    continue;
+                }
+            }
+            if let Some((carrier, study)) = carrier.as_mut().zip(self.study.as_mut()) {
+                carrier.carry(&table, &mut study.rows)?;
             }
         }
+        notes.extend(carrier.map_or(Ok(None), |carrier| carrier.finish(&table))?);
         notes.extend(table.notes());
         notes.extend(numbers.finish(&table)?);
         notes.extend(clock.map_or(Ok(Vec::new()), |clock| clock.finish(&table))?);
@@ -219,7 +336,7 @@ impl Tally<'_> {
         }
         let fields = mapping.used().map(|(spec, at)| (spec.name, at));
         for (field, at) in fields.chain(others.iter().map(|other| ("attribute", other.0))) {
-            add_new(columns, ColumnUse { field, header: header(at) });
+            add_new(columns, ColumnUse { field: field.into(), header: header(at) });
         }
         others
     }
@@ -241,7 +358,7 @@ impl Tally<'_> {
     }
 }
 
-fn add_new<T: PartialEq>(list: &mut Vec<T>, item: T) {
+pub(super) fn add_new<T: PartialEq>(list: &mut Vec<T>, item: T) {
     if !list.contains(&item) {
         list.push(item);
     }

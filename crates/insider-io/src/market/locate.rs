@@ -42,10 +42,20 @@ fn stem(entry: &Path) -> Option<String> {
     if entry.is_dir() { Some(name) } else { table_stem(&name).map(String::from) }
 }
 
-/// The tables, and a note on the files that are left.
+/// The folder's entry that is named after a table.
+pub(super) fn find(folder: &Path, kind: TableKind) -> Option<PathBuf> {
+    visible_entries(folder).ok()?.into_iter().find(|entry| is_named(entry, kind))
+}
+
+fn is_named(entry: &Path, kind: TableKind) -> bool {
+    stem(entry).is_some_and(|stem| stem == kind.name())
+}
+
+/// The tables of these `kinds`, of which the first is required, and a note on the files that are left.
 pub(super) fn locate(
     folder: &Path,
     params: &ReadParams,
+    kinds: &[TableKind],
 ) -> Result<(Vec<Located>, Option<String>), Error> {
     if folder.is_file() {
         return Err(Error::folder(
@@ -58,7 +68,7 @@ pub(super) fn locate(
     left.retain(|entry| !entry.canonicalize().is_ok_and(|entry| named.contains(&entry)));
 
     let mut tables = Vec::new();
-    for &kind in TableKind::ALL {
+    for &kind in kinds {
         let path = match params.files.get(&kind) {
             Some(path) => Some(path.clone()),
             None => take(folder, &mut left, kind)?,
@@ -71,10 +81,10 @@ pub(super) fn locate(
     left.retain(|entry| {
         let name = file_name(entry).to_lowercase();
         let resembles = |&kind: &TableKind| name.contains(kind.name()) || is_near_miss(entry, kind);
-        table_stem(&name).is_some() || TableKind::ALL.iter().any(resembles)
+        table_stem(&name).is_some() || kinds.iter().any(resembles)
     });
     let names = listed(left.iter().map(|entry| file_name(entry)));
-    if tables.first().is_none_or(|table| table.kind != TableKind::Trades) {
+    if tables.first().is_none_or(|table| table.kind != kinds[0]) {
         let seen = if left.is_empty() { String::new() } else { format!(" (it has {names})") };
         let problem = format!(
             "the folder has no trades table{seen}; add trades.csv, or name the file \
@@ -90,7 +100,7 @@ fn take(
     entries: &mut Vec<PathBuf>,
     kind: TableKind,
 ) -> Result<Option<PathBuf>, Error> {
-    let mut found: Vec<_> = entries.extract_if(.., |entry| kind_of(entry) == Some(kind)).collect();
+    let mut found: Vec<_> = entries.extract_if(.., |entry| is_named(entry, kind)).collect();
     let problem = if found.len() > 1 {
         let names = listed(found.iter().map(|entry| file_name(entry)));
         format!("{names} could each be the {kind} table; keep one, or choose with `--{kind} FILE`")

@@ -4,27 +4,30 @@ mod account;
 mod amounts;
 mod cells;
 mod clock;
+mod dated;
 mod fields;
 mod filters;
 mod id_list;
+mod ids;
 mod instrument;
 mod links;
+mod lists;
 mod load;
 pub(crate) mod locate;
 mod mapping;
 mod memo;
 mod params;
+mod picker;
 mod provenance;
 mod records;
 mod side;
 mod skipped;
+mod study;
 mod trades;
 
-use std::collections::BTreeSet;
 use std::path::Path;
 
 use insider_features::Market;
-use jiff::tz::TimeZone;
 use tipoff_core::{Stage, Watch, unwatched};
 
 pub use account::{Account, ColumnUse, SkipCause, TableAccount};
@@ -33,6 +36,7 @@ pub use links::{Links, read_edges, read_memberships};
 pub use params::{ColumnChoice, ReadParams, RowFilter, TableKind};
 pub use provenance::Provenance;
 pub use skipped::{Skipped, SkippedRow};
+pub use study::{Profile, RawTables, Rows, read_raw_tables, read_raw_tables_with};
 
 use crate::Error;
 use crate::spelling::text::words;
@@ -78,29 +82,26 @@ pub fn read_market_with(
     params: &ReadParams,
     watch: impl Watch,
 ) -> Result<Loaded, Error> {
-    let zone = |name| {
-        TimeZone::get(name)
-            .map_err(|_| Error::param("--time-zone", "a zone such as America/New_York", name))
-    };
-    let exchange = params.time_zone.as_deref().map(zone).transpose()?;
-    let (located, unread) = locate::locate(folder.as_ref(), params)?;
-    let total =
-        located.iter().flat_map(|table| &table.files.files).map(|file| load::units(file)).sum();
-    let stage = Stage::new("reading files", total, &watch);
-    let mut loader = load::Loader {
-        params,
-        exchange,
-        stage: &stage,
-        market: Market::builder(),
-        skipped: skipped::SkipLog::default(),
-        applied: BTreeSet::new(),
-    };
-    let tables = located.iter().map(|table| loader.table(table)).collect::<Result<_, _>>()?;
-    if let Some(unused) = (0..params.columns.len()).find(|at| !loader.applied.contains(at)) {
-        return Err(Error::param(
-            "--column",
-            "for a header that some file has",
-            &params.columns[unused],
+    let (folder, mut kinds) = (folder.as_ref(), TableKind::ALL.to_vec());
+    let links =
+        locate::find(folder, TableKind::Companies).is_some_and(|path| lists::links_ids(&path));
+    if links || params.files.contains_key(&TableKind::Companies) {
+        kinds.insert(1, TableKind::Companies);
+    }
+    let (located, unread) = locate::locate(folder, params, &kinds)?;
+    let stage = Stage::new("reading files", load::total_units(&located), &watch);
+    let mut loader = load::Loader::new(params, &stage, None)?;
+    let tables = loader.tables(&located)?;
+    // A vendor's returns can be compounded only once all their rows are in.
+    let mut refusal = None;
+    loader
+        .sources
+        .finish()?
+        .each_price(|price| refusal = refusal.take().or(loader.market.price(price).err()));
+    if let Some(refusal) = refusal {
+        return Err(Error::folder(
+            folder,
+            format!("the returns in the prices compound out of range: {refusal}"),
         ));
     }
     let market = loader.market.finish()?;

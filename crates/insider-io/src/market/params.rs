@@ -9,7 +9,7 @@ use super::fields;
 use crate::error::listed;
 use crate::{DateOrder, DecimalMark, Error};
 
-/// One of the tables of a market.
+/// One of the tables of a market, or of a supervised study.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
@@ -28,10 +28,28 @@ pub enum TableKind {
     Factors,
     /// Attributes of investors, such as a region.
     Investors,
+    /// Companies' other ids, exchange and industry.
+    Companies,
+    /// The events to compute indicators for.
+    Events,
+    /// Financial statements.
+    Statements,
+    /// Ratios and other measures that a vendor has computed.
+    Ratios,
+    /// The largest shareholders.
+    Holders,
+    /// Meetings, pay and the board.
+    Governance,
+    /// News reports.
+    News,
+    /// Words that are good or bad news.
+    Lexicon,
+    /// Who was charged or sanctioned.
+    Defendants,
 }
 
 impl TableKind {
-    /// Every table, in the order in which they are read.
+    /// The tables of a market, in the order in which they are read.
     pub const ALL: &'static [Self] = &[
         Self::Trades,
         Self::Announcements,
@@ -40,6 +58,19 @@ impl TableKind {
         Self::Insiders,
         Self::Factors,
         Self::Investors,
+    ];
+
+    /// The tables that are no part of a market.
+    pub const OTHERS: &'static [Self] = &[
+        Self::Companies,
+        Self::Events,
+        Self::Statements,
+        Self::Ratios,
+        Self::Holders,
+        Self::Governance,
+        Self::News,
+        Self::Lexicon,
+        Self::Defendants,
     ];
 
     /// The name of its file and of its option, such as `trades`.
@@ -52,6 +83,15 @@ impl TableKind {
             Self::Insiders => "insiders",
             Self::Factors => "factors",
             Self::Investors => "investors",
+            Self::Companies => "companies",
+            Self::Events => "events",
+            Self::Statements => "statements",
+            Self::Ratios => "ratios",
+            Self::Holders => "holders",
+            Self::Governance => "governance",
+            Self::News => "news",
+            Self::Lexicon => "lexicon",
+            Self::Defendants => "defendants",
         }
     }
 }
@@ -89,7 +129,7 @@ impl FromStr for ColumnChoice {
         let (target, header) =
             text.split_once('=').ok_or_else(|| refuse("[TABLE.]FIELD=HEADER".into()))?;
         let target = target.trim().to_lowercase();
-        let all = || TableKind::ALL.iter().copied();
+        let all = || TableKind::ALL.iter().chain(TableKind::OTHERS).copied();
         let (table, field) = match target.split_once('.') {
             None => (None, target.as_str()),
             Some((name, field)) => {
@@ -100,12 +140,21 @@ impl FromStr for ColumnChoice {
             }
         };
         let tables = all().filter(|&kind| table.is_none_or(|table| table == kind));
-        let names: std::collections::BTreeSet<_> =
-            tables.flat_map(fields::of).map(|spec| spec.name).collect();
-        let all_names = || names.iter().copied().collect::<Vec<_>>().join(", ");
-        let field = names
-            .get(field)
-            .ok_or_else(|| refuse(format!("for one of the fields {}", all_names())))?;
+        let wide = |kind| {
+            super::dated::layouts::plain(kind)
+                .iter()
+                .map(|column| column.0)
+                .filter(move |_| table.is_some())
+        };
+        let names: std::collections::BTreeSet<_> = tables
+            .flat_map(|kind| fields::of(kind).iter().map(|spec| spec.name).chain(wide(kind)))
+            .collect();
+        // The other tables take any name, under which the column passes through.
+        if !(names.contains(field) || table.is_some_and(|table| TableKind::OTHERS.contains(&table)))
+        {
+            let names = names.into_iter().collect::<Vec<_>>().join(", ");
+            return Err(refuse(format!("for one of the fields {names}")));
+        }
         Ok(Self { table, field: field.to_string(), header: header.trim().into() })
     }
 }
@@ -202,6 +251,9 @@ pub struct ReadParams {
     /// The exchange's time zone, such as `America/New_York`, to which times in UTC or
     /// with an offset are converted (`--time-zone`).
     pub time_zone: Option<String>,
+    /// Days from a period's end to its publication where a table does not say, in place
+    /// of the default 121 (`--publication-lag`). Only indicators use it.
+    pub publication_lag: Option<u16>,
 }
 
 tipoff_core::setters!(ReadParams {
@@ -211,6 +263,7 @@ tipoff_core::setters!(ReadParams {
     date_order: Option<DateOrder>,
     decimal: Option<DecimalMark>,
     time_zone: Option<String>,
+    publication_lag: Option<u16>,
 });
 
 impl ReadParams {

@@ -6,6 +6,7 @@ use super::amounts;
 use super::cells::{Cells, Dated};
 use super::fields::Field;
 use super::skipped::Skip;
+use super::study::Rows;
 
 type Added<'a> = Result<(), Skip<'a>>;
 
@@ -18,6 +19,13 @@ pub(super) fn announcement<'a>(
     let mut news = Announcement::new(company, date).of_kind(cells.text(Field::Kind));
     news.time = time;
     Ok(market.announcement(news)?)
+}
+
+pub(super) fn event<'a>(rows: Option<&mut Rows>, cells: &Cells<'a>, when: Dated<'a>) -> Added<'a> {
+    let (company, (date, time)) = (cells.id(Field::Company)?, when?);
+    let investor = cells.has(Field::Investor).then(|| cells.text(Field::Investor));
+    rows.into_iter().for_each(|rows| rows.push_event(investor, company, date, time));
+    Ok(())
 }
 
 pub(super) fn price<'a>(

@@ -8,6 +8,7 @@ mod links;
 mod meanings;
 mod properties;
 mod spellings;
+mod vendors;
 mod writing;
 
 use std::fs;

@@ -1,0 +1,155 @@
+//! Applies an amendment, which may restate all, some or none of the original's rows.
+
+use super::filing::{Filing, Line};
+use super::standing::{Ledger, Standing, agree};
+
+/// Filers give the day of signing or of acceptance as often as the filing date.
+const DATE_SLACK_HOURS: i64 = 4 * 24;
+
+/// How a row of an amendment resembles an earlier one, the closest first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Likeness {
+    Same,
+    OneCellDiffers,
+    SameDayAndCode,
+}
+
+/// Marks the earlier rows that the amendment at `at`, whose rows begin at `start`, replaces.
+pub(super) fn apply(ledger: &mut Ledger, at: usize, start: usize) {
+    let amendment = &ledger.filings[at];
+    let is_live = |&row: &usize| {
+        !matches!(ledger.rows[row].standing, Standing::Amended(_) | Standing::Repeated(_))
+    };
+    let own: Vec<usize> = (0..start)
+        .filter(is_live)
+        .filter(|&row| ledger.at(row).0.shares_owner(amendment))
+        .collect();
+    let distance = |row: usize| distance(ledger.at(row).0, amendment);
+    let nearest = own.iter().filter_map(|&row| distance(row)).min();
+    let mut originals: Vec<usize> =
+        own.iter().copied().filter(|&row| nearest.is_some() && distance(row) == nearest).collect();
+    let mut fresh: Vec<usize> = (start..ledger.rows.len()).collect();
+    if fresh.is_empty() && amendment.plan_box == Some(true) {
+        originals.iter().for_each(|&row| ledger.rows[row].planned = Some(true));
+    }
+
+    pair(ledger, &mut originals, &mut fresh, Likeness::Same);
+    // The original may be named by a wrong date, or by none.
+    let mut others: Vec<usize> = own
+        .into_iter()
+        .filter(|&row| !matches!(ledger.rows[row].standing, Standing::Amended(_)))
+        .collect();
+    let only_adds = says_omitted(amendment);
+    if !only_adds {
+        pair(ledger, &mut others, &mut fresh, Likeness::Same);
+        replace_regrouped(ledger, &mut originals, &mut fresh);
+        pair(ledger, &mut originals, &mut fresh, Likeness::SameDayAndCode);
+    }
+}
+
+/// Hours between the date that `amendment` names and that of `earlier`, if it may be the original.
+fn distance(earlier: &Filing, amendment: &Filing) -> Option<i64> {
+    let named = amendment.amends;
+    let days = [earlier.day(), earlier.accepted.map(|moment| moment.date()), earlier.amends];
+    let hours =
+        days.into_iter().filter_map(|day| Some(day?.duration_since(named?).as_hours().abs())).min();
+    let same_period = earlier.period.is_some() && earlier.period == amendment.period;
+    let same_form = earlier.form.get(..1) == amendment.form.get(..1);
+    match hours {
+        _ if !same_form => None,
+        Some(0) => Some(0),
+        // Another day's filing is another trade, unless both begin on one day.
+        Some(hours) if same_period && hours <= DATE_SLACK_HOURS => Some(hours),
+        Some(hours) if earlier.filed.is_none() && hours <= DATE_SLACK_HOURS => {
+            Some(hours + DATE_SLACK_HOURS)
+        }
+        _ => same_period.then_some(i64::MAX),
+    }
+}
+
+/// Whether the amendment says that it reports what was left out, and corrects nothing.
+fn says_omitted(amendment: &Filing) -> bool {
+    let texts = amendment.footnotes.iter().map(|note| &note.text).chain([&amendment.remarks]);
+    let about: String = texts
+        .map(|text| text.to_lowercase())
+        .filter(|text| text.contains("amend") || text.contains("omit"))
+        .collect();
+    let has = |phrases: &[&str]| phrases.iter().any(|phrase| about.contains(phrase));
+    has(&["omit", "additional", "not reported", "not included", "left off", "to add"])
+        && !has(&["correct", "restate", "erroneous", "revis"])
+}
+
+fn likeness(old: &Line, new: &Line) -> Option<Likeness> {
+    if old.is_derivative != new.is_derivative || old.instrument() != new.instrument() {
+        return None;
+    }
+    let (day, code) = (old.date == new.date, old.code == new.code);
+    let price = agree(&old.price, &new.price) || old.price.text().is_empty();
+    match [day, code, agree(&old.shares, &new.shares), price].iter().filter(|same| !**same).count()
+    {
+        0 => Some(Likeness::Same),
+        1 => Some(Likeness::OneCellDiffers),
+        _ if day && code => Some(Likeness::SameDayAndCode),
+        // A row filed under the wrong code often has the wrong price too, such as zero.
+        _ => (day
+            && agree(&old.shares, &new.shares)
+            && old.acquired_disposed == new.acquired_disposed)
+            .then_some(Likeness::SameDayAndCode),
+    }
+}
+
+/// Replaces rows one for one, the closest first, and removes them from both lists.
+fn pair(ledger: &mut Ledger, olds: &mut Vec<usize>, news: &mut Vec<usize>, loosest: Likeness) {
+    let mut pairs = Vec::new();
+    for &new in news.iter() {
+        let line = ledger.at(new).1;
+        for &old in olds.iter() {
+            let earlier = ledger.at(old).1;
+            let related = earlier.date == line.date || agree(&earlier.shares, &line.shares);
+            let likeness =
+                related.then(|| likeness(earlier, line)).flatten().filter(|&l| l <= loosest);
+            let other_balance = !agree(&earlier.shares_after, &line.shares_after);
+            pairs
+                .extend(likeness.map(|likeness| {
+                    (likeness, earlier.date != line.date, other_balance, new, old)
+                }));
+        }
+    }
+    pairs.sort_unstable();
+    let mut used = std::collections::BTreeSet::new();
+    for (.., new, old) in pairs {
+        if !used.contains(&new) && !used.contains(&old) {
+            used.extend([new, old]);
+            replace(ledger, old, new);
+        }
+    }
+    [olds, news].into_iter().for_each(|rows| rows.retain(|row| !used.contains(row)));
+}
+
+/// Replaces a day's lots that the amendment merges or splits, keeping their total.
+fn replace_regrouped(ledger: &mut Ledger, olds: &mut Vec<usize>, news: &mut Vec<usize>) {
+    for new in news.clone() {
+        let line = ledger.at(new).1;
+        let group = |rows: &[usize]| -> Vec<usize> {
+            let alike = |other: &Line| {
+                (&other.date, &other.code, other.is_derivative)
+                    == (&line.date, &line.code, line.is_derivative)
+            };
+            rows.iter().copied().filter(|&row| alike(ledger.at(row).1)).collect()
+        };
+        let total = |rows: &[usize]| {
+            rows.iter().map(|&row| ledger.at(row).1.shares.value()).sum::<Option<f64>>()
+        };
+        let (before, after) = (group(olds), group(news));
+        if total(&before).zip(total(&after)).is_some_and(|(a, b)| a > 0.0 && (a - b).abs() < 0.01) {
+            before.iter().for_each(|&old| replace(ledger, old, new));
+            olds.retain(|row| !before.contains(row));
+            news.retain(|row| !after.contains(row));
+        }
+    }
+}
+
+fn replace(ledger: &mut Ledger, old: usize, new: usize) {
+    ledger.rows[old].standing = Standing::Amended(ledger.rows[new].filing);
+    ledger.rows[new].planned = ledger.rows[new].planned.or(ledger.rows[old].planned);
+}

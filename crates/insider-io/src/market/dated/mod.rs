@@ -1,0 +1,331 @@
+//! Reads dated numbers by company: prices in a vendor's layout, and the tables behind the indicators.
+
+pub(super) mod layouts;
+mod plan;
+
+use std::path::Path;
+
+use foldhash::HashSet;
+use insider_features::Date;
+use insider_features::indicators::Source;
+
+pub(super) use plan::detect;
+
+use super::ids::Scheme;
+use super::load::Loader;
+use super::picker::{self, Picker};
+use super::skipped::Skip;
+use super::{TableAccount, TableKind};
+use crate::spelling::text::{among, id_fault, is_missing, spells};
+use crate::spelling::time::{self, Spelled, Zone};
+use crate::table::{Dates, Numbers, TableReader};
+use crate::{Error, limits};
+use layouts::Layout;
+use plan::{Measure, Owner, Plan, Planner};
+
+/// The table of indicators' inputs that `kind` is, if it is one of dated numbers.
+pub(super) fn source(kind: TableKind) -> Option<Source> {
+    Some(match kind {
+        TableKind::Prices => Source::Prices,
+        TableKind::Factors => Source::Factors,
+        TableKind::Statements => Source::Statements,
+        TableKind::Ratios => Source::Ratios,
+        TableKind::Governance => Source::Governance,
+        TableKind::Holders => Source::Holders,
+        TableKind::News => Source::News,
+        _ => return None,
+    })
+}
+
+pub(super) fn open<'a>(path: &Path, kind: TableKind) -> Result<TableReader<'a>, Error> {
+    let (companies, days) = (picker::company_keys(), format!("{} dlycaldt year", layouts::DAY));
+    let fields: Vec<_> =
+        layouts::plain(kind).iter().map(|c| format!("{} {}", c.0.replace('_', ""), c.1)).collect();
+    let lists = [&*companies, &days, layouts::PERIOD, layouts::PUBLISHED];
+    picker::open(
+        path,
+        kind,
+        &lists.into_iter().chain(fields.iter().map(String::as_str)).collect::<Vec<_>>(),
+    )
+}
+
+/// What one file's cells are read with.
+struct Cursor<'p> {
+    plan: &'p Plan,
+    layout: &'static Layout,
+    source: Source,
+    dates: [Dates; 2],
+    numbers: Numbers,
+    /// The last company as written, and as the trades or events know it.
+    company: (String, String),
+    is_look_alike: bool,
+    holders: HashSet<(String, Date, String)>,
+    /// The rows whose publication is not stated and is assumed to be late.
+    lagged: usize,
+}
+
+type Read<'t, T> = Result<Result<T, Skip<'t>>, Error>;
+
+impl Loader<'_> {
+    /// Reads one file into the sources, and returns the notes on it.
+    pub(super) fn dated(
+        &mut self,
+        mut table: TableReader,
+        source: Source,
+        file_company: Option<&str>,
+        account: &mut TableAccount,
+    ) -> Result<Vec<String>, Error> {
+        let (kind, params) = (account.table, self.params);
+        let layout = detect(&table, kind)?.unwrap_or(&layouts::PLAIN);
+        let mut picker = Picker::new(&table, kind, &params.columns, &mut self.applied);
+        let planner = Planner {
+            table: &table,
+            kind,
+            layout,
+            ids: &self.ids,
+            file_company,
+            narrow: self.study.is_none(),
+        };
+        let plan = planner.plan(&mut picker)?;
+        let columns = plan.groups.iter().flat_map(|group| &group.1).map(|measure| measure.1);
+        let mut cursor = Cursor {
+            plan: &plan,
+            layout,
+            source,
+            dates: [plan.date, plan.published.unwrap_or(plan.date)]
+                .map(|at| Dates::new(at, params.date_order)),
+            numbers: Numbers::new(columns, params.decimal).percent(true),
+            company: Default::default(),
+            is_look_alike: false,
+            holders: HashSet::default(),
+            lagged: 0,
+        };
+        let mut label_rows = if layout.label_rows { 2 } else { 0 };
+        while table.advance()? {
+            let date = table.row().text(plan.date);
+            if label_rows > 0 && !date.contains(|c: char| c.is_ascii_digit()) {
+                label_rows -= 1;
+                continue;
+            }
+            (label_rows, account.rows_read) = (0, account.rows_read + 1);
+            limits::require(
+                table.path(),
+                account.rows_read as u64,
+                limits::ROWS,
+                "rows in one table",
+            )?;
+            match self.dated_row(&table, &mut cursor)? {
+                Ok(()) => account.rows_used += 1,
+                Err(skip) => self.skipped.add(table.row().line(), &skip),
+            }
+        }
+        let mut notes = Vec::from_iter(
+            (!layout.name.is_empty()).then(|| format!("read in the layout of {}", layout.name)),
+        );
+        notes.extend(picker.finish(account).into_iter().chain(table.notes()));
+        notes.extend(cursor.numbers.finish(&table)?);
+        for dates in &cursor.dates {
+            notes.extend(dates.finish(&table)?);
+        }
+        if cursor.lagged > 0 {
+            let lag = self.sources.publication_lag;
+            notes.push(format!(
+                "rows with no `published` date, which count from {lag} days after their own: {}",
+                cursor.lagged
+            ));
+        }
+        Ok(notes)
+    }
+
+    fn dated_row<'t>(&mut self, table: &'t TableReader, cursor: &mut Cursor) -> Read<'t, ()> {
+        let (row, plan) = (table.row(), cursor.plan);
+        if let Some(fault) = row.kind().fault() {
+            return Ok(Err(Skip::row(fault)));
+        }
+        for &(at, condition) in &plan.conditions {
+            if row.text(at).eq_ignore_ascii_case(condition.trim_start_matches('!'))
+                == condition.starts_with('!')
+            {
+                return Ok(Err(Skip::new(
+                    table.header().text(at),
+                    row.text(at),
+                    "is not the standard record",
+                )));
+            }
+        }
+        let (date, published) = match self.row_dates(table, cursor)? {
+            Ok(dates) => dates,
+            Err(skip) => return Ok(Err(skip)),
+        };
+        let (mut outcome, mut values) = (None::<Result<(), Skip>>, Vec::new());
+        for (owner, measures) in &plan.groups {
+            let (written, scheme) = match owner {
+                Owner::Named(name) => (&**name, Scheme::Own),
+                Owner::Column(at, scheme) => {
+                    match id_fault(row.text(*at)).filter(|_| !row.is_literal(*at)) {
+                        Some(fault) => return Ok(Err(Skip::new("company", row.text(*at), fault))),
+                        None => (row.text(*at), *scheme),
+                    }
+                }
+            };
+            if cursor.company.0 != written {
+                cursor.company = (written.into(), self.ids.resolve(scheme, written).into());
+                cursor.is_look_alike =
+                    self.study.is_some() && self.ids.is_look_alike(&cursor.company.1);
+            }
+            if let (true, Owner::Column(at, _)) = (cursor.is_look_alike, owner) {
+                let problem = "is one of the rows' companies but for letter case or punctuation";
+                return Ok(Err(Skip::new("company", row.text(*at), problem)));
+            }
+            let added = read_values(table, cursor, measures, &mut values)?
+                .and_then(|()| self.add_dated(table, cursor, date, published, &mut values));
+            // A row of several tickers is used if any of them has a price.
+            outcome = Some(outcome.filter(Result::is_ok).unwrap_or(added));
+        }
+        Ok(outcome.unwrap_or(Ok(())))
+    }
+
+    fn row_dates<'t>(
+        &self,
+        table: &'t TableReader,
+        cursor: &mut Cursor,
+    ) -> Read<'t, (Date, Option<Date>)> {
+        let (row, plan) = (table.row(), cursor.plan);
+        let mut day = |which: usize| -> Result<Option<Date>, Error> {
+            Ok(cursor.dates[which]
+                .read(table)?
+                .map(|(date, rest)| self.on_exchange_clock(date, &rest)))
+        };
+        let year_end = || Date::new(row.text(plan.date).parse().ok()?, 12, 31).ok();
+        let Some(date) = (if plan.is_year { year_end() } else { day(0)? }) else {
+            return Ok(Err(Skip::new("date", row.text(plan.date), "is not a date")));
+        };
+        if cursor.layout.opening_rows && date.day_of_year() == 1 {
+            return Ok(Err(Skip::row("is an opening balance")));
+        }
+        let stated = plan.published.map(|at| row.text(at)).filter(|text| !is_missing(text));
+        let published = match stated {
+            Some(text) => match day(1)? {
+                None => return Ok(Err(Skip::new("published", text, "is not a date"))),
+                published => published,
+            },
+            None if plan.is_period && !cursor.source.lags(date) => {
+                date.checked_add(jiff::Span::new().days(self.sources.publication_lag)).ok()
+            }
+            None => None,
+        };
+        cursor.lagged +=
+            usize::from(stated.is_none() && (plan.is_period || cursor.source.lags(date)));
+        Ok(Ok((date, published)))
+    }
+
+    /// The exchange's date at a moment that is given with an offset.
+    fn on_exchange_clock(&self, date: Date, rest: &str) -> Date {
+        let converted = || match (&self.exchange, time::parse_attached(rest)?) {
+            (Some(zone), Spelled::Figures(time, Some(Zone::Fixed(offset))))
+                if time != jiff::civil::Time::midnight() =>
+            {
+                Some(zone.to_datetime(offset.to_timestamp(date.to_datetime(time)).ok()?).date())
+            }
+            _ => None,
+        };
+        converted().unwrap_or(date)
+    }
+
+    fn add_dated<'t>(
+        &mut self,
+        table: &TableReader,
+        cursor: &mut Cursor,
+        date: Date,
+        published: Option<Date>,
+        values: &mut Vec<(&str, f64)>,
+    ) -> Result<(), Skip<'t>> {
+        let (row, company) = (table.row(), &cursor.company.1);
+        let get = |values: &[(&str, f64)], field| {
+            values.iter().find(|value| value.0 == field).map(|value| value.1)
+        };
+        let is_wanted =
+            self.study.is_none() || cursor.source == Source::Factors || self.ids.is_wanted(company);
+        match cursor.source {
+            Source::Prices
+                if !values.iter().any(|value| among(value.0, "close adj_close return")) =>
+            {
+                return Err(Skip::row("has no price"));
+            }
+            Source::Prices => {
+                let adjusted = get(values, "close")
+                    .zip(get(values, "price_factor"))
+                    .map(|(close, by)| close / by);
+                values.retain(|value| value.0 != "price_factor");
+                values.extend(
+                    adjusted.filter(|price| price.is_finite()).map(|price| ("adj_close", price)),
+                );
+                values.extend(cursor.layout.adjusted.then_some(("adjusted", 1.0)));
+            }
+            Source::Holders if is_wanted => {
+                let holder =
+                    cursor.plan.holder.map(|at| row.text(at)).filter(|holder| !holder.is_empty());
+                if holder.is_some_and(|holder| {
+                    !cursor.holders.insert((company.clone(), date, holder.into()))
+                }) {
+                    return Err(Skip::row("repeats a holder"));
+                }
+                let counted = get(values, "shares")
+                    .zip(get(values, "shares_outstanding"))
+                    .map(|(held, all)| held / all);
+                values.extend(
+                    counted
+                        .filter(|_| get(values, "stake").is_none())
+                        .map(|stake| ("stake", stake)),
+                );
+            }
+            Source::News if is_wanted && values.is_empty() => {
+                let text =
+                    cursor.plan.texts.iter().map(|&at| row.text(at)).collect::<Vec<_>>().join(". ");
+                let lexicon = self.study.as_ref().and_then(|study| study.lexicon.as_ref());
+                values.extend(
+                    lexicon.and_then(|lexicon| lexicon.tone(&text)).map(|tone| ("tone", tone)),
+                );
+            }
+            _ => {}
+        }
+        // Other companies' news shows which months the table covers.
+        if is_wanted || cursor.source == Source::News {
+            self.sources.add(cursor.source, company, date, published, values)?;
+        }
+        Ok(())
+    }
+}
+
+fn read_values<'t, 'm>(
+    table: &'t TableReader,
+    cursor: &mut Cursor,
+    measures: &'m [Measure],
+    values: &mut Vec<(&'m str, f64)>,
+) -> Read<'t, ()> {
+    let (layout, mut fault) = (cursor.layout, None);
+    values.clear();
+    for (field, at, scale) in measures {
+        let text = table.row().text(*at);
+        let in_words = || {
+            let tones = [("negative", -1.0), ("neutral", 0.0), ("positive", 1.0)];
+            let tone = tones
+                .iter()
+                .find(|tone| field == "tone" && spells(text, tone.0))
+                .map(|tone| tone.1);
+            tone.or_else(|| picker::truth(text))
+        };
+        let is_price = || layout.signed_prices && among(field, "close high low bid ask");
+        match cursor.numbers.read(table, *at)?.or_else(in_words) {
+            Some(0.0) if is_price() => {}
+            Some(price) if is_price() => values.push((field, price.abs())),
+            Some(code) if layout.missing.contains(&code) => {}
+            Some(number) => values.push((field, number * scale)),
+            None if is_missing(text) || (text.len() == 1 && !layout.missing.is_empty()) => {}
+            None => {
+                fault = fault.or(Some(Skip::new(table.header().text(*at), text, "is not a number")))
+            }
+        }
+    }
+    Ok(fault.map_or(Ok(()), Err))
+}

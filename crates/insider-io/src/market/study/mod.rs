@@ -1,0 +1,142 @@
+//! Reads a folder for a supervised study: the rows to describe, and the tables that describe them.
+
+pub(super) mod rows;
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use insider_features::indicators::{Lexicon, Source, Sources};
+use insider_features::labels::Defendant;
+use tipoff_core::{Stage, Watch, unwatched};
+
+pub use rows::Rows;
+
+use super::ids::Scheme;
+use super::load::Loader;
+use super::{Account, ReadParams, Skipped, TableKind, dated, locate};
+use crate::Error;
+
+/// What the companies table says of one company. Unknown text is empty.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Profile {
+    /// The exchange.
+    pub exchange: String,
+    /// The sector.
+    pub sector: String,
+    /// The industry.
+    pub industry: String,
+    /// The size.
+    pub size: Option<f64>,
+}
+
+/// The inputs of a training table, and what became of the files that they were read from.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct RawTables {
+    /// The events, or else the trades, with their companies' exchange, sector and industry.
+    pub rows: Rows,
+    /// The tables that indicators are computed from, for those rows' companies.
+    pub sources: Sources,
+    /// The companies table.
+    pub companies: BTreeMap<String, Profile>,
+    /// The defendants, if [`ReadParams::files`] names such a table.
+    pub defendants: Option<Vec<Defendant>>,
+    /// The rows that were not used.
+    pub skipped: Skipped,
+    /// Each table's files, counts, columns and notes.
+    pub account: Account,
+}
+
+/// What only a study collects.
+#[derive(Default)]
+pub(super) struct Study {
+    pub rows: Rows,
+    pub profiles: Vec<(String, Profile)>,
+    pub names: BTreeMap<String, String>,
+    pub defendants: Vec<Defendant>,
+    pub words: Vec<(String, f64)>,
+    pub lexicon: Option<Lexicon>,
+}
+
+/// Reads from `folder` what a training table is made of.
+///
+/// The rows are the [`TableKind::Events`] that `params` names, or else the folder's trades,
+/// events or announcements, the first that it has. The other tables are streamed, and only
+/// those rows' companies are kept.
+///
+/// # Errors
+/// As for [`read_market`](crate::read_market). [`Error::Format`] for monthly factors, or for
+/// a list of defendants with an unread column that may limit the cases.
+pub fn read_raw_tables(folder: impl AsRef<Path>, params: &ReadParams) -> Result<RawTables, Error> {
+    read_raw_tables_with(folder, params, unwatched)
+}
+
+/// [`read_raw_tables`], telling `watch` how many KiB of the files have been read.
+///
+/// # Errors
+/// As for [`read_raw_tables`], and [`Error::Cancelled`].
+pub fn read_raw_tables_with(
+    folder: impl AsRef<Path>,
+    params: &ReadParams,
+    watch: impl Watch,
+) -> Result<RawTables, Error> {
+    use TableKind::*;
+    let folder = folder.as_ref();
+    let is_named = |kind: &TableKind| params.files.contains_key(kind);
+    let mut params = params.clone();
+    let is_present = |kind: &TableKind| locate::find(folder, *kind).is_some();
+    let choices = [Events, Trades]
+        .into_iter()
+        .filter(is_named)
+        .chain([Trades, Events].into_iter().filter(is_present));
+    let lead = choices
+        .chain([Announcements].into_iter().filter(|kind| is_named(kind) || is_present(kind)))
+        .next();
+    let labels = if is_named(&Defendants) { &[Insiders, Investors, Defendants][..] } else { &[] };
+    if lead == Some(Announcements) {
+        let path =
+            params.files.remove(&Announcements).or_else(|| locate::find(folder, Announcements));
+        params.files.extend(path.map(|path| (Events, path)));
+    }
+    let lead = lead.map_or(Trades, |kind| if kind == Announcements { Events } else { kind });
+    let tables = [
+        lead, Companies, Lexicon, Prices, Splits, Factors, Statements, Ratios, Holders, Governance,
+        News,
+    ];
+    let (located, unread) = locate::locate(folder, &params, &[&tables[..], labels].concat())?;
+
+    let stage = Stage::new("reading files", super::load::total_units(&located), &watch);
+    let mut loader = Loader::new(&params, &stage, Some(Study::default()))?;
+    let mut account =
+        Account { tables: loader.tables(&located)?, notes: unread.into_iter().collect() };
+    let Loader { market, mut sources, study, ids, skipped, .. } = loader;
+    let Study { mut rows, profiles, names, defendants, .. } = study.unwrap_or_default();
+    for (company, date, ratio) in market.finish()?.splits() {
+        // The market has made the same checks.
+        let _ = sources.add(Source::Splits, company, date, None, &[("ratio", ratio)]);
+    }
+    let sources = sources.finish()?;
+
+    let companies: BTreeMap<String, Profile> = profiles
+        .into_iter()
+        .map(|(id, profile)| (ids.resolve(Scheme::Own, &id).into(), profile))
+        .collect();
+    let [company, investor] = ["company", "investor"].map(|name| rows.column(name));
+    rows.fill("name", |rows, row| Some(names.get(rows.text(row, investor))?));
+    rows.fill("exchange", |rows, row| Some(&companies.get(rows.text(row, company))?.exchange));
+    rows.fill("sector", |rows, row| Some(&companies.get(rows.text(row, company))?.sector));
+    rows.fill("industry", |rows, row| Some(&companies.get(rows.text(row, company))?.industry));
+    for table in account.tables.iter().filter(|table| table.table != Factors) {
+        if dated::source(table.table)
+            .is_some_and(|source| !rows.events().any(|event| sources.covers(source, event.0)))
+        {
+            account.notes.push(format!(
+                "no company of the {lead} is in the {}; link their ids in a companies table",
+                table.table
+            ));
+        }
+    }
+    let defendants = (!labels.is_empty()).then_some(defendants);
+    Ok(RawTables { rows, sources, companies, defendants, skipped: skipped.finish(), account })
+}

@@ -1,0 +1,167 @@
+use insider_io::edgar::{Filing, Standing};
+use insider_io::{OutputFolder, ReadParams, read_market};
+
+use super::*;
+
+const SALE: &str = "2024-03-04 S 100 7 900";
+
+#[test]
+fn neighbouring_rows_stay_intact() {
+    let option = "<derivativeTable><derivativeTransaction><transactionDate><value>2024-03-04-05:00</value>\
+        </transactionDate><transactionCoding><transactionCode>M</transactionCode></transactionCoding>\
+        <transactionPricePerShare><footnoteId id=\"F1\"/></transactionPricePerShare></derivativeTransaction>\
+        <derivativeHolding/></derivativeTable>";
+    let edgar = read(&[(
+        "a.xml",
+        form("4", &[7], &["2024-03-04 P 100 7 100", "2024-03-04 P 100 8.00 200"], option),
+    )]);
+    let rows = edgar.transactions.iter().map(|row| edgar.source(row).1);
+    let rows: Vec<_> =
+        rows.map(|l| (l.is_derivative, l.seq, l.date.text(), l.price.text())).collect();
+    assert_eq!(
+        rows,
+        [
+            (false, 1, "2024-03-04", "7"),
+            (false, 2, "2024-03-04", "8.00"),
+            (true, 1, "2024-03-04", "")
+        ]
+    );
+    assert_eq!((trades(&edgar).len(), edgar.filings[0].lines.len()), (2, 4));
+}
+
+#[test]
+fn amendments_neither_erase_nor_double() {
+    let original = wrapped(1, "20240305", &form("4", &[7], &[SALE, "2024-03-04 S 50 8 850"], ""));
+    let amended = |rows: &[&str], remarks: &str| {
+        let more = format!(
+            "<dateOfOriginalSubmission>2024-03-05</dateOfOriginalSubmission><remarks>{remarks}</remarks>"
+        );
+        let amendment = wrapped(2, "20240320", &form("4/A", &[7], rows, &more));
+        trades(&read(&[("b.txt", &original), ("a.txt", &amendment)]))
+            .join(", ")
+            .replace("2024-03-", "")
+    };
+    assert_eq!(amended(&[], ""), "04 100 7, 04 50 8");
+    assert_eq!(amended(&[SALE, "2024-03-04 S 50 8 851"], ""), "04 100 7, 04 50 8");
+    assert_eq!(amended(&["2024-03-04 S 60 8 840"], ""), "04 100 7, 04 60 8");
+    assert_eq!(amended(&["2024-03-01 S 50 8 850"], ""), "01 50 8, 04 100 7");
+    assert_eq!(amended(&["2024-03-04 G 50 0 850"], ""), "04 100 7");
+    assert_eq!(amended(&["2024-03-04 S 150 7.33 850"], ""), "04 150 7.33");
+    assert_eq!(amended(&["2024-03-05 S 20 9 830"], ""), "04 100 7, 04 50 8, 05 20 9");
+    assert_eq!(
+        amended(&["2024-03-04 S 50 9 800"], "A sale was omitted."),
+        "04 100 7, 04 50 8, 04 50 9"
+    );
+}
+
+#[test]
+fn a_group_s_trade_counts_once_and_strangers_alike_twice() {
+    let count = |one: &[u32], other: &[u32], row| {
+        trades(&read(&[
+            ("a.xml", form("4", one, &[row], "")),
+            ("b.xml", form("4", other, &[row], "")),
+        ]))
+        .len()
+    };
+    assert_eq!(count(&[7, 8], &[9, 10], SALE), 1);
+    assert_eq!(count(&[7], &[7], SALE), 1);
+    assert_eq!(count(&[7], &[8], "2024-03-04 P 100 7 100"), 2);
+}
+
+#[test]
+fn the_issuer_comes_from_the_document() {
+    let edgar = read(&[("a.txt", wrapped(1, "20240305", &form("4", &[1], &[SALE], "")))]);
+    assert_eq!(edgar.filings[0].issuer.cik, "0000000002");
+    assert_eq!(edgar.filings[0].accepted.unwrap().to_string(), "2024-03-05T16:10:00");
+}
+
+#[test]
+fn a_mistyped_year_is_flagged_and_an_old_filing_is_listed() {
+    let typo = wrapped(1, "20240305", &form("4", &[7], &["2042-03-04 S 1 7 9", SALE], ""));
+    let old = "<SEC-DOCUMENT>\nCONFORMED SUBMISSION TYPE: 4\n<DOCUMENT>\nFORM 4\n</DOCUMENT>";
+    let edgar = read(&[("a.txt", &*typo), ("old.txt", old)]);
+    let standings: Vec<_> = edgar.transactions.iter().map(|row| row.standing).collect();
+    assert_eq!(standings, [Standing::DoubtfulDate, Standing::Trade]);
+    assert!(edgar.problems.len() == 1 && edgar.problems[0].reason.contains("plain text"));
+}
+
+#[test]
+fn a_plan_is_the_box_or_the_row_s_own_footnote() {
+    let planned = |more: &str| {
+        let filing =
+            Filing::parse(form("4", &[7], &[&format!("{SALE} F1"), SALE], more).as_bytes())
+                .unwrap();
+        [0, 1].map(|at| filing.planned(&filing.lines[at]))
+    };
+    let note =
+        |text| planned(&format!("<footnotes><footnote id=\"F1\">{text}</footnote></footnotes>"));
+    assert_eq!(planned("<aff10b5One>1</aff10b5One>"), [Some(true); 2]);
+    assert_eq!(planned("<aff10b5One>false</aff10b5One>"), [Some(false); 2]);
+    assert_eq!(note("No liability under Rule 10b-5 is admitted."), [None; 2]);
+    assert_eq!(note("Sold under a Rule 10b5-trading plan."), [Some(true), None]);
+    assert_eq!(note("The sales in this Form 4 follow a 10b5-1 plan."), [Some(true); 2]);
+    assert_eq!(note("This sale was not made under a Rule 10b5-1 plan."), [Some(false), None]);
+}
+
+#[test]
+fn a_data_set_reads_alike_as_a_folder_and_as_a_zip() {
+    let files = [
+        (
+            "SUBMISSION.tsv",
+            "ACCESSION_NUMBER\tFILING_DATE\tDOCUMENT_TYPE\tISSUERCIK\nA\t05-MAR-2024\t4\t2\n",
+        ),
+        (
+            "REPORTINGOWNER.tsv",
+            "ACCESSION_NUMBER\tRPTOWNERCIK\tRPTOWNER_RELATIONSHIP\nA\t7\tDirectorOther\nA\t8\tOfficer\n",
+        ),
+        (
+            "NONDERIV_TRANS.tsv",
+            "ACCESSION_NUMBER\tTRANS_DATE\tTRANS_CODE\tTRANS_SHARES\tTRANS_PRICEPERSHARE\tTRANS_SHARES_FN\n\
+             A\t04-MAR-2024\tS\t100.0\t7.5\tF2, F1\nB\t04-MAR-2024\tS\t1.0\t1.0\t\n",
+        ),
+        (
+            "FOOTNOTES.tsv",
+            "ACCESSION_NUMBER\tFOOTNOTE_ID\tFOOTNOTE_TXT\nA\tF1\tUnder a 10b5-1 plan.\n",
+        ),
+    ];
+    for edgar in [read(&files), read(&[("2024q1_form345.zip", zip(&files))])] {
+        assert_eq!(trades(&edgar), ["2024-03-04 100.0 7.5"]);
+        assert_eq!(edgar.transactions[0].planned, Some(true));
+        let owner = &edgar.filings[0].owners[0];
+        assert!(owner.is_director && owner.is_other && !owner.is_officer);
+        assert_eq!(
+            edgar.problems.iter().map(|problem| problem.line).collect::<Vec<_>>(),
+            [Some(3)]
+        );
+    }
+}
+
+#[test]
+fn the_tables_join_prices_by_ticker_or_by_cik() {
+    for (by_cik, prices) in [
+        (false, "company ZZB"),
+        (false, "company 2"),
+        (false, "cik 0000000002"),
+        (true, "ticker zzb"),
+    ] {
+        let filing = form("4", &[8, 7], &[SALE], "<aff10b5One>1</aff10b5One>");
+        let edgar =
+            read_with(&[("a.xml", filing)], &EdgarParams::default().by_cik(by_cik)).unwrap();
+        let folder = tempfile::tempdir().unwrap();
+        let mut out = OutputFolder::create(&folder).unwrap();
+        edgar.write(&mut out).unwrap();
+        out.publish().unwrap();
+        let (header, id) = prices.split_once(' ').unwrap();
+        fs::write(
+            folder.path().join("prices.csv"),
+            format!("{header},date,close\n{id},2024-03-04,7\n"),
+        )
+        .unwrap();
+
+        let market = read_market(&folder, &ReadParams::default()).unwrap().market;
+        let trade = market.trades().next().unwrap();
+        assert_eq!((market.trade_count(), trade.investor, trade.planned), (1, "0000000007", true));
+        assert_eq!(market.prices().next().unwrap().company, trade.company);
+        assert_eq!(market.insiders().count(), 2);
+    }
+}

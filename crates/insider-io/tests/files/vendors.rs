@@ -1,0 +1,108 @@
+//! Vendors' layouts, with made-up values.
+
+use insider_features::indicators::{IndicatorParams, Missing};
+use insider_io::{RawTables, read_raw_tables};
+
+use super::*;
+
+fn raw(events: &str, files: &[(&str, &str)]) -> Result<RawTables, Error> {
+    read_raw_tables(folder(&[&[("events.csv", events)], files].concat()), &ReadParams::default())
+}
+
+fn indicator(tables: &RawTables, name: &str) -> Result<f64, Missing> {
+    let events: Vec<_> = tables.rows.events().collect();
+    let table =
+        IndicatorParams::default().windows(vec![1]).compute(&tables.sources, &events).unwrap();
+    table.get(0, name).unwrap().map(|value| (value * 1e6).round() / 1e6)
+}
+
+const CRSP: &str = "PERMNO,date,TICKER,PRC,RET,VOL,SHROUT,CFACPR\n\
+    10001,20240102,X,-40,C,-99,500,2\n10001,20240103,X,21,0.05,7,1000,1\n10001,20240104,X,0,-99,0,1000,1\n";
+const CIZ: &str = "permno,ticker,dlycaldt,dlyprc,dlyret,shrout,dlydelflg\n\
+    10001,X,2024-01-02,40,,500,N\n10001,X,2024-01-03,21,0.05,1000,N\n10001,X,2024-01-04,1,-0.9,1000,Y\n";
+const YFINANCE: &str = "Price,Close,Close,Volume,Volume\nTicker,W,X,W,X\nDate,,,,\n2024-01-02,,20,,5\n2024-01-03,3,21,5,5\n";
+
+#[test]
+fn vendors_prices_give_returns_free_of_splits() {
+    for prices in [CRSP, CIZ, YFINANCE] {
+        let tables = raw("company,date\nX,2024-01-05\n", &[("prices.csv", prices)]).unwrap();
+        assert_eq!(indicator(&tables, "last_return"), Ok(0.05), "{prices}");
+        let value = if prices == YFINANCE { Err(Missing::AdjustedPrices) } else { Ok(21e6) };
+        assert_eq!(indicator(&tables, "market_value"), value);
+
+        let market = read_beside(&[("prices.csv", prices)]).unwrap().market;
+        let closes = market.prices().filter(|price| price.company == "X");
+        let closes: Vec<f64> = closes.map(|price| price.adj_close.unwrap_or(price.close)).collect();
+        assert!(closes.len() == 2 && (closes[1] / closes[0] - 1.05).abs() < 1e-12);
+    }
+}
+
+#[test]
+fn french_factors_are_percentages_and_must_be_daily() {
+    let with = |rows: &str| {
+        let factors =
+            format!("Made up, for a test.\n\n,Mkt-RF,SMB,HML,RF\n{rows}\nCopyright nobody\n");
+        raw("company,date\nX,2024-01-04\n", &[("prices.csv", YFINANCE), ("factors.csv", &factors)])
+    };
+    let tables =
+        with("20240102,   0.70, 0.1, 0.1, 0.01\n20240103,   4.90, 0.1, -99.99, 0.10\n").unwrap();
+    assert_eq!(indicator(&tables, "excess_ret_1"), Ok(0.0));
+    assert_refused(with("202401,   0.70, 0.1, 0.1, 0.01\n"), "monthly");
+}
+
+#[test]
+fn compustat_joins_through_the_companies_and_adds_up_quarters() {
+    let statements = "gvkey,datadate,indfmt,rdq,fqtr,atq,saleq,niq\n\
+        000077,20230331,INDL,20230420,1,90,10,1\n000077,20230630,INDL,20230720,2,90,20,1\n\
+        000077,20230930,INDL,20231020,3,90,30,1\n000077,20231231,INDL,20240103,4,95,40,2\n\
+        000077,20231231,FS,20240103,4,1,1,1\n";
+    let files = [
+        ("statements.csv", statements),
+        ("prices.csv", CRSP),
+        ("companies.csv", "permno,gvkey\n10001,77\n"),
+    ];
+    let tables = raw("permno,date\n10001,2024-01-04\n", &files).unwrap();
+    assert_eq!(
+        ["npm", "ps", "total_assets"].map(|name| indicator(&tables, name)),
+        [Ok(0.05), Ok(0.21), Ok(95e6)]
+    );
+    assert_eq!(tables.skipped.len(), 1);
+}
+
+#[test]
+fn csmar_has_label_rows_lost_zeros_and_years_to_date() {
+    let statements = "Stkcd,Accper,Typrep,B001100000,B002000000\n证券代码,统计截止日期,报表类型,营业总收入,净利润\n\
+        没有单位,没有单位,没有单位,元,元\n999,2022/6/30,A,40,4\n999,2022/12/31,A,100,10\n999,2023/1/1,A,1,1\n\
+        999,2023/6/30,A,140,44\n999,2023/6/30,B,1,1\n";
+    let at = |date| {
+        indicator(
+            &raw(&format!("company,date\n000999,{date}\n"), &[("statements.csv", statements)])
+                .unwrap(),
+            "npm",
+        )
+    };
+    assert_eq!([at("2023-09-01"), at("2023-12-01")], [Ok(0.1), Ok(0.25)]);
+}
+
+#[test]
+fn holders_ratios_and_news_reach_their_indicators() {
+    let tables = raw(
+        "company,date\nX,2024-01-05\n",
+        &[
+            (
+                "holders.csv",
+                "company,date,holder,stake\nX,2023-11-10,a,40\nX,2023-11-10,b,10\nX,2023-12-31,a,90\n",
+            ),
+            ("ratios.csv", "ticker,public_date,divyield,own score\nX,2023-12-31,1.5%,-3\n"),
+            (
+                "news.csv",
+                "company,date,title\nX,2024-01-02,Zorbad!\nX,2024-01-03,zorgone\nX,2024-01-05,zorbad\n",
+            ),
+            ("lexicon.csv", "Word,Negative,Positive\nZORBAD,2009,0\nZORGONE,-2020,0\n"),
+        ],
+    );
+    let tables = tables.unwrap();
+    let names = ["z_index", "divyield", "own score", "news_count", "news_negative_share"];
+    assert_eq!(names.map(|name| indicator(&tables, name)), [4.0, 0.015, -3.0, 2.0, 0.5].map(Ok));
+    assert!(indicator(&tables, "cr5").is_err());
+}

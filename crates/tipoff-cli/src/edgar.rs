@@ -1,0 +1,90 @@
+use std::collections::BTreeMap;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use tipoff::io::OutputFolder;
+use tipoff::io::edgar::{EdgarParams, Standing};
+use tipoff::market::labels::Pseudonyms;
+use tipoff_report::words::{count, printable, whole};
+
+use crate::{Result, Terminal};
+
+#[derive(Args)]
+pub struct Edgar {
+    /// Files or folders: Forms 3, 4 and 5 (.xml, .txt, .nc), quarterly data sets (a folder or zip), submissions JSON, indexes
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// The folder for the tables
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+    /// Announce only these 8-K items, such as 2.02,1.01 or earnings
+    #[arg(long, value_delimiter = ',')]
+    item: Vec<String>,
+    /// Name companies by CIK instead of ticker; prices may be keyed by either in any case
+    #[arg(long)]
+    by_cik: bool,
+    /// Also announce 8-Ks that only an index lists, although trades just before them may follow the news
+    #[arg(long)]
+    index_announcements: bool,
+    /// Write only the screen's tables, with pseudonyms made from the secret in this file
+    #[arg(long, value_name = "FILE")]
+    pseudonym_key: Option<PathBuf>,
+}
+
+/// Pseudonyms under the key in a file. A line break at its end is no part of the key.
+pub fn pseudonyms(path: &Path) -> Result<Pseudonyms> {
+    let mut key = Vec::new();
+    std::fs::File::open(path)
+        .and_then(|file| file.take(1 << 16).read_to_end(&mut key))
+        .map_err(|cause| format!("{}: {cause}", path.display()))?;
+    Ok(Pseudonyms::new(key.trim_ascii_end())?)
+}
+
+impl Edgar {
+    pub fn run(self, terminal: &Terminal) -> Result {
+        let key = self.pseudonym_key.as_deref().map(pseudonyms).transpose()?;
+        let mut out = OutputFolder::create(&self.out)?;
+        let params = EdgarParams::default()
+            .by_cik(self.by_cik)
+            .items(self.item)
+            .index_announcements(self.index_announcements);
+        let edgar = params.read_with(&self.paths, terminal.watch())?;
+        match &key {
+            Some(key) => edgar.write_pseudonymous(&mut out, key)?,
+            None => edgar.write(&mut out)?,
+        }
+        out.publish()?;
+
+        let planned = edgar.trades().filter(|trade| trade.planned == Some(true)).count();
+        let mut lines = vec![format!(
+            "Read {} with {}, on {}. Wrote {} ({} under a plan) and {} to {}.",
+            count(edgar.filings.len(), "filing"),
+            count(edgar.transactions.len(), "transaction"),
+            count(edgar.companies.len(), "company"),
+            count(edgar.trades().count(), "trade"),
+            whole(planned),
+            count(edgar.reports.len(), "announcement"),
+            self.out.display()
+        )];
+        let mut others = BTreeMap::<&str, usize>::new();
+        for row in edgar.transactions.iter().filter(|row| row.standing != Standing::Trade) {
+            *others.entry(row.standing.name()).or_default() += 1;
+        }
+        let others: Vec<_> =
+            others.iter().map(|(status, rows)| format!("{status} {}", whole(rows))).collect();
+        lines.extend(
+            (!others.is_empty()).then(|| format!("Not trades, by status: {}.", others.join(", "))),
+        );
+        lines.extend(edgar.notes.iter().map(|note| format!("Note: {note}.")));
+        if let Some(first) = edgar.problems.first() {
+            let listed = if key.is_some() { "" } else { ", listed in skipped.csv" };
+            let skipped = whole(edgar.problems.len());
+            lines.push(format!(
+                "Files or rows that could not be read{listed}: {skipped}. The first is {}: {}.",
+                first.file, first.reason
+            ));
+        }
+        terminal.say(&lines.iter().map(|line| printable(line)).collect::<Vec<_>>().join("\n"))
+    }
+}

@@ -1,0 +1,218 @@
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use clap::Args;
+use tipoff::features::{FeatureParams, companions};
+use tipoff::io::{OutputFolder, RawTables, ReadParams, TableKind};
+use tipoff::market::indicators::{IndicatorParams, Sources};
+use tipoff::market::labels::{ControlParams, LabelParams, Outcome};
+use tipoff_report::words::{count, printable, whole};
+
+use crate::input::MarketFiles;
+use crate::{Result, Terminal};
+
+#[derive(Args)]
+pub struct Features {
+    /// The CSV file to write; FILE.missing.csv and other notes go beside it
+    #[arg(long, value_name = "FILE")]
+    out: PathBuf,
+    /// One row for each of these events (company, date, and any columns to carry along) instead of each trade
+    #[arg(long, value_name = "FILE")]
+    events: Option<PathBuf>,
+    /// Window lengths in trading days
+    #[arg(long, visible_alias = "windows", value_name = "DAYS", value_delimiter = ',', default_values_t = IndicatorParams::default().windows)]
+    window: Vec<u16>,
+    /// Only these indicators, or those of a paper: nsga, multi-task, shap, shap-starred
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    indicators: Vec<String>,
+    /// Days from a period's end to its publication, where a table does not say
+    #[arg(long, value_name = "DAYS", default_value_t = Sources::builder().publication_lag)]
+    publication_lag: u16,
+    /// Replace people's ids by pseudonyms made from the secret in this file
+    #[arg(long, value_name = "FILE")]
+    pseudonym_key: Option<PathBuf>,
+    #[command(flatten)]
+    labels: LabelOptions,
+    #[command(flatten)]
+    files: MarketFiles,
+    #[command(flatten)]
+    more: MoreFiles,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Labels")]
+struct LabelOptions {
+    /// Label the rows by this list: name, and if known company, start and end
+    #[arg(long, value_name = "FILE")]
+    defendants: Option<PathBuf>,
+    /// The least similarity of two names that match
+    #[arg(long, value_name = "SHARE", default_value_t = LabelParams::default().similarity)]
+    similarity: f64,
+    /// The column that has the labels, or that gets them
+    #[arg(long, value_name = "COL", default_value_t = FeatureParams::default().label)]
+    label: String,
+    /// Keep only the cases, and this many matched controls for each
+    #[arg(long, value_name = "N")]
+    controls: Option<f64>,
+    /// The factor by which a control's size may differ from its case's
+    #[arg(long, value_name = "FACTOR", default_value_t = ControlParams::default().size_within)]
+    size_within: f64,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Input")]
+struct MoreFiles {
+    /// Read the companies' ids, exchange and industry from this file instead of the folder's
+    #[arg(long, value_name = "FILE")]
+    companies: Option<PathBuf>,
+    /// Likewise the financial statements
+    #[arg(long, value_name = "FILE")]
+    statements: Option<PathBuf>,
+    /// Likewise a vendor's ratios
+    #[arg(long, value_name = "FILE")]
+    ratios: Option<PathBuf>,
+    /// Likewise the largest holders
+    #[arg(long, value_name = "FILE")]
+    holders: Option<PathBuf>,
+    /// Likewise meetings, pay and the board
+    #[arg(long, value_name = "FILE")]
+    governance: Option<PathBuf>,
+    /// Likewise the news
+    #[arg(long, value_name = "FILE")]
+    news: Option<PathBuf>,
+    /// Likewise the lexicon, such as Loughran and McDonald's dictionary
+    #[arg(long, value_name = "FILE")]
+    lexicon: Option<PathBuf>,
+}
+
+impl Features {
+    pub fn run(self, seed: u64, terminal: &Terminal) -> Result {
+        let read = self.read_params();
+        let name =
+            self.out.file_name().and_then(|name| name.to_str()).filter(|_| !self.out.is_dir());
+        let name = name.ok_or("--out must name a file, such as features.csv")?;
+        self.protect(&read, name)?;
+        let key = self.pseudonym_key.as_deref().map(crate::edgar::pseudonyms).transpose()?;
+        let mut out = OutputFolder::create(self.out.with_file_name(""))?;
+
+        let mut tables =
+            tipoff::io::read_raw_tables_with(self.files.dir(), &read, terminal.watch())?;
+        let LabelOptions { similarity, label, controls, size_within, .. } = self.labels;
+        let features = FeatureParams::default()
+            .indicators(IndicatorParams::default().windows(self.window).only(self.indicators))
+            .label(label)
+            .matching(LabelParams::default().similarity(similarity))
+            .controls(controls.map(|ratio| {
+                ControlParams::default().ratio(ratio).size_within(size_within).seed(seed)
+            }))
+            .run_with(&tables, terminal.watch())?;
+        key.iter().for_each(|key| tables.rows.pseudonymise(key));
+        features.write(&tables, name, &mut out)?;
+        out.publish()?;
+
+        let mut lines = summary(&features, &tables, name);
+        let is_named = key.is_some() && tables.defendants.is_some();
+        lines.extend(
+            is_named.then(|| {
+                format!("{} has real names and ids: do not share it.", companions(name)[1])
+            }),
+        );
+        terminal.say(&lines.iter().map(|line| printable(line)).collect::<Vec<_>>().join("\n"))
+    }
+
+    fn read_params(&self) -> ReadParams {
+        let Self { more, .. } = self;
+        let files = [
+            (TableKind::Events, &self.events),
+            (TableKind::Defendants, &self.labels.defendants),
+            (TableKind::Companies, &more.companies),
+            (TableKind::Statements, &more.statements),
+            (TableKind::Ratios, &more.ratios),
+            (TableKind::Holders, &more.holders),
+            (TableKind::Governance, &more.governance),
+            (TableKind::News, &more.news),
+            (TableKind::Lexicon, &more.lexicon),
+        ];
+        let mut params = self.files.params().publication_lag(Some(self.publication_lag));
+        params
+            .files
+            .extend(files.into_iter().filter_map(|(table, file)| Some((table, file.clone()?))));
+        params
+    }
+
+    /// Refuses to write over an input, or where the next run would take the result for one.
+    fn protect(&self, read: &ReadParams, name: &str) -> Result {
+        let tables = TableKind::ALL
+            .iter()
+            .chain(TableKind::OTHERS)
+            .map(|table| self.files.dir().join(table.name()));
+        let endings =
+            ["", "csv", "tsv", "txt", "csv.gz", "tsv.gz", "txt.gz", "xlsx", "xlsm", "parquet"];
+        let tables = tables.flat_map(|table| endings.map(|ending| table.with_extension(ending)));
+        let inputs: Vec<_> = tables
+            .chain(read.files.values().chain(&self.pseudonym_key).cloned())
+            .filter_map(resolved)
+            .collect();
+        let outputs = companions(name)
+            .into_iter()
+            .chain([name.into()])
+            .map(|name| self.out.with_file_name(name));
+        match outputs.into_iter().find(|out| {
+            resolved(out.clone())
+                .is_some_and(|out| inputs.iter().any(|input| out.starts_with(input)))
+        }) {
+            Some(out) => Err(format!(
+                "{} would replace an input or be read as one; choose another --out",
+                out.display()
+            )
+            .into()),
+            None => Ok(()),
+        }
+    }
+}
+
+/// The real path, in lower case, of a file that need not exist yet.
+fn resolved(path: PathBuf) -> Option<PathBuf> {
+    let folder = || PathBuf::from(".").join(&path).parent()?.canonicalize().ok();
+    let real = path.canonicalize().ok().or_else(|| Some(folder()?.join(path.file_name()?)))?;
+    Some(real.to_string_lossy().to_lowercase().into())
+}
+
+fn summary(features: &tipoff::features::Features, tables: &RawTables, name: &str) -> Vec<String> {
+    let [missing, matches, _, skipped] = companions(name);
+    let (rows, columns) = (features.rows.len(), features.indicators.names().len());
+    let has_value = |&column: &usize| {
+        (0..rows).any(|row| matches!(features.indicators.cell(row, column), Some(Ok(_))))
+    };
+    let mut lines = vec![format!(
+        "Wrote {} of {} to {name}, with {}. Of those, {} have values; {missing} says why cells are empty.",
+        count(rows, "row"),
+        tables.account.tables[0].table,
+        count(columns, "indicator"),
+        whole((0..columns).filter(has_value).count()),
+    )];
+    if let Some(labels) = &features.labels {
+        let [cases, others, open] = [Some(true), Some(false), None]
+            .map(|class| whole(labels.iter().filter(|&&l| l == class).count()));
+        lines.push(format!("Labels: {cases} true, {others} false, {open} empty."));
+    }
+    let mut outcomes = BTreeMap::<Outcome, usize>::new();
+    features.matches.iter().for_each(|found| *outcomes.entry(found.outcome).or_default() += 1);
+    let outcomes: Vec<_> =
+        outcomes.iter().map(|(outcome, n)| format!("{} {}", outcome.name(), whole(n))).collect();
+    lines.extend((!outcomes.is_empty()).then(|| {
+        format!("A name is no proof of identity: review {matches} ({}).", outcomes.join(", "))
+    }));
+    for table in &tables.account.tables {
+        lines.extend(table.skip_causes.first().map(|commonest| {
+            let rows = count(table.rows_skipped, "row");
+            format!(
+                "Skipped {rows} of the {}, mostly as {}; see {skipped}.",
+                table.table, commonest.cause
+            )
+        }));
+    }
+    let notes = tables.account.all_notes().chain(features.notes.iter().map(String::as_str));
+    lines.extend(notes.map(|note| format!("Note: {note}.")));
+    lines
+}

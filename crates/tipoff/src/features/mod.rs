@@ -1,0 +1,150 @@
+//! From raw tables to a training table: the pipeline behind `tipoff features`.
+//!
+//! ```
+//! use tipoff::features::FeatureParams;
+//! use tipoff::io::{ReadParams, read_raw_tables};
+//!
+//! # let folder = tempfile::tempdir()?;
+//! std::fs::write(folder.path().join("events.csv"), "company,date\nACME,2024-06-03\n")?;
+//! let statements = "company,period_end,published,total_assets,total_liabilities
+//! ACME,2023-12-31,2024-02-20,800,200";
+//! std::fs::write(folder.path().join("statements.csv"), statements)?;
+//!
+//! let tables = read_raw_tables(&folder, &ReadParams::default())?;
+//! let features = FeatureParams::default().run(&tables)?;
+//! assert_eq!(features.indicators.get(0, "debt_assets"), Some(Ok(0.25)));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod controls;
+mod tables;
+
+use insider_features::indicators::{IndicatorParams, Indicators, Source};
+use insider_features::labels::{ControlParams, LabelParams, Match};
+use insider_io::RawTables;
+use serde::{Deserialize, Serialize};
+use tipoff_core::{Watch, setters, unwatched};
+
+pub use tables::{Gap, companions};
+
+use crate::Error;
+
+/// Settings of the pipeline.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct FeatureParams {
+    /// Which indicators to compute. One that the rows already have as a column is not.
+    pub indicators: IndicatorParams,
+    /// The column that has the labels, or that gets them from the defendants.
+    pub label: String,
+    /// How to match the defendants, if there are any.
+    pub matching: LabelParams,
+    /// Keep only the cases and such controls.
+    pub controls: Option<ControlParams>,
+}
+
+impl Default for FeatureParams {
+    fn default() -> Self {
+        let (indicators, matching) = Default::default();
+        Self { indicators, label: "label".into(), matching, controls: None }
+    }
+}
+
+setters!(FeatureParams { indicators: IndicatorParams, label: String, matching: LabelParams, controls: Option<ControlParams> });
+
+/// A training table, and how it came about.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Features {
+    /// For each row, its position among the events or trades.
+    pub rows: Vec<usize>,
+    /// Each row's indicators.
+    pub indicators: Indicators,
+    /// Each row's label, if there are labels.
+    pub labels: Option<Vec<Option<bool>>>,
+    /// With controls, for each row the position among the events or trades of its case.
+    pub cases: Vec<usize>,
+    /// What came of each defendant. Its rows are positions among the events or trades.
+    pub matches: Vec<Match>,
+    /// Plain sentences that a user should see.
+    pub notes: Vec<String>,
+    label: String,
+}
+
+impl FeatureParams {
+    /// Labels the rows, draws any controls, and computes the indicators.
+    ///
+    /// # Errors
+    /// [`Error::Param`] for defendants beside a column of labels, or for controls without a
+    /// case. [`Error::Market`] for a setting out of range.
+    pub fn run(&self, tables: &RawTables) -> Result<Features, Error> {
+        self.run_with(tables, unwatched)
+    }
+
+    /// [`run`](Self::run), reporting each stage.
+    ///
+    /// # Errors
+    /// As for [`run`](Self::run), and [`Error::Cancelled`].
+    pub fn run_with(&self, tables: &RawTables, watch: impl Watch) -> Result<Features, Error> {
+        let (given, mut notes) = (&tables.rows, Vec::new());
+        let (labels, matches) = match (&tables.defendants, given.column(&self.label)) {
+            (Some(_), Some(_)) => {
+                let need = "a new column, as the defendants would replace its labels";
+                return Err(Error::Param { name: "--label", need, got: self.label.clone() });
+            }
+            (Some(defendants), None) => {
+                let found = self.matching.label_with(&given.subjects(), defendants, &watch)?;
+                (Some(found.labels), found.matches)
+            }
+            (None, column) => {
+                let labels = |column| {
+                    (0..given.len()).map(|row| given.truth(row, column)).collect::<Vec<_>>()
+                };
+                (column.map(labels), Vec::new())
+            }
+        };
+        let (rows, cases): (Vec<usize>, Vec<usize>) = match &self.controls {
+            Some(params) => controls::draw(params, tables, labels.as_deref(), &mut notes, &watch)?
+                .into_iter()
+                .unzip(),
+            None => ((0..given.len()).collect(), Vec::new()),
+        };
+        let events: Vec<_> = given.events().collect();
+        let events: Vec<_> = rows.iter().map(|&row| events[row]).collect();
+        let mut wanted = self.indicators.clone();
+        wanted
+            .except
+            .extend(given.names().iter().chain([&self.label]).map(|name| name.to_lowercase()));
+        wanted.except.extend(given.names().iter().chain([&self.label]).cloned());
+        let indicators = wanted.compute_with(&tables.sources, &events, &watch)?;
+
+        let labels: Option<Vec<_>> =
+            labels.map(|labels| rows.iter().map(|&row| labels[row]).collect());
+        for source in [
+            Source::Prices,
+            Source::Statements,
+            Source::Ratios,
+            Source::Holders,
+            Source::Governance,
+            Source::News,
+        ] {
+            let [cases, others] = [true, false].map(|class| {
+                let members =
+                    events.iter().zip(labels.iter().flatten()).filter(|row| *row.1 == Some(class));
+                100.0
+                    * members.clone().filter(|row| tables.sources.covers(source, row.0.0)).count()
+                        as f64
+                    / members.count() as f64
+            });
+            if (cases - others).abs() > 20.0 {
+                notes.push(format!(
+                    "the {} cover {cases:.0}% of the cases and {others:.0}% of the others, so the empty cells \
+                     give the label away; complete that table or drop the rows that it lacks",
+                    source.name()
+                ));
+            }
+        }
+        Ok(Features { rows, indicators, labels, cases, matches, notes, label: self.label.clone() })
+    }
+}

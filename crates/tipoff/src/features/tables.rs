@@ -1,0 +1,138 @@
+//! The training table and the files beside it.
+
+use std::collections::BTreeMap;
+
+use insider_features::indicators::Missing;
+use insider_features::labels::{Defendant, Match};
+use insider_io::{OutputFolder, RawTables};
+use tipoff_core::Table;
+
+use super::Features;
+use crate::Error;
+
+/// The names of the files beside the table `name`: why cells are missing, the matches to
+/// review, each control's case, and the rows that were skipped.
+pub fn companions(name: &str) -> [String; 4] {
+    let stem = name.strip_suffix(".csv").unwrap_or(name);
+    ["missing", "matches", "controls", "skipped"].map(|part| format!("{stem}.{part}.csv"))
+}
+
+/// The rows in which one indicator is missing for one reason.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Gap {
+    /// The indicator's column.
+    pub indicator: String,
+    /// Why.
+    pub reason: Missing,
+    /// In how many rows.
+    pub rows: usize,
+    /// The first of them, from 0.
+    pub first: usize,
+}
+
+impl Features {
+    /// Why cells are missing, by indicator and reason. O(cells).
+    pub fn gaps(&self) -> Vec<Gap> {
+        let names = self.indicators.names();
+        let mut found = vec![BTreeMap::new(); names.len()];
+        for row in 0..self.rows.len() {
+            for (column, reasons) in found.iter_mut().enumerate() {
+                if let Some(Err(reason)) = self.indicators.cell(row, column) {
+                    reasons.entry(reason).or_insert((0, row)).0 += 1;
+                }
+            }
+        }
+        let each = names
+            .iter()
+            .zip(found)
+            .flat_map(|(name, reasons)| reasons.into_iter().map(move |r| (name, r)));
+        each.map(|(name, (reason, (rows, first)))| Gap {
+            indicator: name.clone(),
+            reason,
+            rows,
+            first,
+        })
+        .collect()
+    }
+
+    /// The training table: the rows' own columns but for people's names, any new labels, and the indicators.
+    pub fn table<'a>(&'a self, tables: &'a RawTables) -> Table<'a> {
+        let (given, mut table) = (&tables.rows, Table::over(&self.rows));
+        let place = |row: &usize| self.rows.partition_point(|other| other < row);
+        let names =
+            given.column("investor").map(|_| ["name", "co_filers"].map(|name| given.column(name)));
+        for (column, name) in given.names().iter().enumerate() {
+            if !names.is_some_and(|names| names.contains(&Some(column))) {
+                table = table.column(name, move |&row| given.cell(row, column));
+            }
+        }
+        if let Some(labels) = self.labels.as_ref().filter(|_| tables.defendants.is_some()) {
+            table = table.column(&self.label, move |row| labels[place(row)]);
+        }
+        for (column, name) in self.indicators.names().iter().enumerate() {
+            table = table.column(name, move |row| {
+                self.indicators.cell(place(row), column).and_then(Result::ok)
+            });
+        }
+        table.finish()
+    }
+
+    /// The matches to review. The rows that are right can serve as the next list of defendants.
+    pub fn matches_table<'a>(&'a self, defendants: &'a [Defendant]) -> Table<'a> {
+        let of = |found: &Match| defendants.get(found.defendant);
+        Table::over(&self.matches)
+            .column("name", move |found| of(found).map(|defendant| &*defendant.name))
+            .column("company", move |found| of(found)?.company.as_deref())
+            .column("start", move |found| of(found)?.start.map(|day| day.to_string()))
+            .column("end", move |found| of(found)?.end.map(|day| day.to_string()))
+            .column("investor", |found| &*found.investor)
+            .column("filed_as", |found| &*found.filer)
+            .column("similarity", |found| found.similarity)
+            .column("rows", |found| found.rows.len())
+            .column("outcome", |found| found.outcome.name())
+            .finish()
+    }
+
+    /// Stages the table as `name`, and its [`companions`]; the caller publishes them.
+    ///
+    /// # Errors
+    /// [`Error::Io`] if writing fails.
+    pub fn write(
+        &self,
+        tables: &RawTables,
+        name: &str,
+        out: &mut OutputFolder,
+    ) -> Result<(), Error> {
+        let [missing, matches, controls, skipped] = companions(name);
+        out.write_table(name, &self.table(tables))?;
+        let gaps = self.gaps();
+        let table = Table::over(&gaps)
+            .column("indicator", |gap| &*gap.indicator)
+            .column("reason", |gap| gap.reason.to_string())
+            .column("rows", |gap| gap.rows)
+            .column("first_line", |gap| gap.first + 2);
+        out.write_table(&missing, &table.finish())?;
+        // An earlier run's list must not pass for this one's.
+        let is_stale = |out: &OutputFolder, name: &str| out.path().join(name).exists();
+        if tables.defendants.is_some() || is_stale(out, &matches) {
+            out.write_table(
+                &matches,
+                &self.matches_table(tables.defendants.as_deref().unwrap_or_default()),
+            )?;
+        }
+        if !self.cases.is_empty() || is_stale(out, &controls) {
+            let line = |row: usize| self.rows.partition_point(|&other| other < row) + 2;
+            let pairs: Vec<_> =
+                self.rows.iter().zip(&self.cases).filter(|(row, case)| row != case).collect();
+            let table = Table::over(&pairs)
+                .column("control_line", |pair| line(*pair.0))
+                .column("case_line", |pair| line(*pair.1));
+            out.write_table(&controls, &table.finish())?;
+        }
+        if !tables.skipped.is_empty() || is_stale(out, &skipped) {
+            out.write_table(&skipped, &tables.skipped.table())?;
+        }
+        Ok(())
+    }
+}
