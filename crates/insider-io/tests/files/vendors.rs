@@ -66,7 +66,9 @@ fn compustat_joins_through_the_companies_and_adds_up_quarters() {
         ["npm", "ps", "total_assets"].map(|name| indicator(&tables, name)),
         [Ok(0.05), Ok(0.21), Ok(95e6)]
     );
-    assert_eq!(tables.skipped.len(), 1);
+    // The day without a price, and the financial-services copy of the last quarter.
+    let skipped: Vec<_> = tables.skipped.iter().map(|row| (row.file, row.line)).collect();
+    assert_eq!(skipped, [("prices.csv", 4), ("statements.csv", 6)]);
 }
 
 #[test]
