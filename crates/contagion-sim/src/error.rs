@@ -60,6 +60,14 @@ pub enum Error {
         /// How many there were.
         got: usize,
     },
+    /// A generated record was refused.
+    #[cfg(feature = "market")]
+    #[error(transparent)]
+    Record(#[from] insider_features::RecordError),
+    /// The generated records do not form a market.
+    #[cfg(feature = "market")]
+    #[error(transparent)]
+    Market(#[from] insider_features::Error),
     /// The watch asked to stop.
     #[error("cancelled")]
     Cancelled,
@@ -71,20 +79,7 @@ impl From<Cancelled> for Error {
     }
 }
 
-impl Error {
-    pub(crate) fn param(name: &'static str, need: &'static str, got: impl std::fmt::Debug) -> Self {
-        Self::Param { name, need, got: format!("{got:?}") }
-    }
-}
-
-pub(crate) fn require(
-    holds: bool,
-    name: &'static str,
-    need: &'static str,
-    got: impl std::fmt::Debug,
-) -> Result<(), Error> {
-    if holds { Ok(()) } else { Err(Error::param(name, need, got)) }
-}
+tipoff_core::param_checks!(Error);
 
 pub(crate) fn require_share(name: &'static str, value: f64) -> Result<(), Error> {
     require((0.0..=1.0).contains(&value), name, "between 0 and 1", value)

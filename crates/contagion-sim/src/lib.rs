@@ -51,5 +51,5 @@ pub use experiment::{
 pub use exposure::{AgentExposure, Estimate, Exposure, ExposureParams, MAX_SEAT_EPISODES, Stop};
 pub use network::{Agent, Board, Direction, MAX_AGENTS, MAX_ARCS, Network, NetworkParams};
 pub use returns::{Average, Returns};
-pub use tipoff_core::{Progress, Watch, stream};
+pub use tipoff_core::{Progress, Watch, stream, unwatched};
 pub use {ndarray, petgraph};

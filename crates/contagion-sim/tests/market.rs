@@ -1,7 +1,8 @@
 //! The market generator, and the evidence measured on what it generates.
 #![cfg(feature = "market")]
 
-use contagion_sim::market::{Accuracy, Error, InnocentCase, MarketParams, SimulatedMarket};
+use contagion_sim::Error;
+use contagion_sim::market::{Accuracy, InnocentCase, MarketParams, SimulatedMarket};
 use insider_features::{EvidenceParams, StudyParams};
 
 fn small(seed: u64) -> MarketParams {

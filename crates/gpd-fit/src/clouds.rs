@@ -93,7 +93,7 @@ impl CloudParams {
     /// Puts two samples on one scale and one grid. O(n log n).
     ///
     /// # Errors
-    /// Those of [`Self::validate`]; [`Error::NotFinite`] for a coordinate;
+    /// Those of [`Self::validate`]; [`Error::Value`] for a coordinate;
     /// [`Error::Param`] for an empty sample, unequal numbers of columns or a
     /// window list of the wrong length; [`Error::Persistence`] for more than 3
     /// columns or a grid that is too large.

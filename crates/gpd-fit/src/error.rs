@@ -16,22 +16,40 @@ pub enum Error {
         /// What it was.
         got: String,
     },
-    /// A value is NaN or beyond 1e100.
-    #[error("row {row}, column {col} of `{name}` is not a number between -1e100 and 1e100")]
-    NotFinite {
+    /// A value is NaN or beyond [`MAX_MAGNITUDE`].
+    #[error(
+        "row {row}, column {col} of `{name}` must be a number between -1e100 and 1e100, got {got:?}"
+    )]
+    Value {
         /// The argument.
         name: &'static str,
         /// Its row.
         row: usize,
         /// Its column.
         col: usize,
+        /// What it was.
+        got: f64,
     },
-    /// A diagram has fewer finite bars than [`MIN_POINTS`](crate::MIN_POINTS).
-    #[error("a fit needs 10 finite bars, and the diagram has {0}")]
-    TooFewPoints(usize),
-    /// A diagram has more finite bars than [`MAX_POINTS`](crate::MAX_POINTS).
-    #[error("a fit takes at most 1,000 finite bars, and the diagram has {0}")]
-    TooManyPoints(usize),
+    /// There is too little data.
+    #[error("too few {what}: expected at least {need}, got {got}")]
+    TooFew {
+        /// What was counted.
+        what: &'static str,
+        /// The least that will do.
+        need: usize,
+        /// How many there were.
+        got: usize,
+    },
+    /// The input is past a stated limit.
+    #[error("{got} {what} are over the limit of {limit}")]
+    Limit {
+        /// What was counted.
+        what: &'static str,
+        /// The most that is allowed.
+        limit: usize,
+        /// How many there were.
+        got: usize,
+    },
     /// All bars are equal, so the diagram has no scale.
     #[error("all bars of the diagram are equal")]
     NoSpread,
@@ -70,15 +88,11 @@ impl From<persistence::Error> for Error {
     }
 }
 
-impl Error {
-    pub(crate) fn param(name: &'static str, need: &'static str, got: impl ToString) -> Self {
-        Self::Param { name, need, got: got.to_string() }
-    }
-}
+tipoff_core::param_checks!(Error);
 
 pub(crate) fn require_finite(name: &'static str, values: ArrayView2<f64>) -> Result<(), Error> {
     match values.indexed_iter().find(|(_, x)| !(0.0..=MAX_MAGNITUDE).contains(&x.abs())) {
-        Some(((row, col), _)) => Err(Error::NotFinite { name, row, col }),
+        Some(((row, col), &got)) => Err(Error::Value { name, row, col, got }),
         None => Ok(()),
     }
 }

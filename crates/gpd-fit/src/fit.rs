@@ -134,15 +134,11 @@ impl FitParams {
     /// window unchanged. Use it to see what a fit recovers from simulated draws.
     ///
     /// # Errors
-    /// As [`Self::fit`]; [`Error::NotFinite`], and [`Error::Param`] unless
+    /// As [`Self::fit`]; [`Error::Value`], and [`Error::Param`] unless
     /// `points` has the shape of the diagram's.
     pub fn fit_draws(&self, diagram: &Projected, points: ArrayView2<f64>) -> Result<Fit, Error> {
         if points.dim() != diagram.points().dim() {
-            return Err(Error::param(
-                "points",
-                "the shape of the diagram's",
-                format!("{:?}", points.dim()),
-            ));
+            return Err(Error::param("points", "the shape of the diagram's", points.dim()));
         }
         require_finite("points", points)?;
         let points: Vec<_> = points.rows().into_iter().map(|row| [row[0], row[1]]).collect();

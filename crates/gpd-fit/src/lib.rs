@@ -58,4 +58,5 @@ pub use newton::Stop;
 pub use permutation::{PermutationParams, PermutationTest};
 pub use projected::{MAX_NEIGHBOURS, MAX_POINTS, MIN_POINTS, Projected};
 pub use shuffle::Exchange;
-pub use tipoff_core::{Progress, Watch};
+pub use tipoff_core::{Progress, Watch, unwatched};
+pub use {ndarray, persistence};

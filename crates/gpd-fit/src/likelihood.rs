@@ -88,7 +88,7 @@ impl Likelihood {
     pub fn evaluate(&self, theta: &[f64]) -> Result<Evaluation, Error> {
         let n = self.parameters;
         if theta.len() != n || !theta.iter().all(|t| t.abs() <= crate::newton::LARGEST_THETA) {
-            return Err(Error::param("theta", "K + 1 values within ±10,000", format!("{theta:?}")));
+            return Err(Error::param("theta", "K + 1 values within ±10,000", theta));
         }
         let Totals { nll, gradient, hessian, .. } = self.totals(theta, &unwatched)?;
         let hessian = Array2::from_shape_fn((n, n), |index| hessian[index]);

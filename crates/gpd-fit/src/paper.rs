@@ -68,7 +68,7 @@ impl WaldParams {
                 return Err(Error::param(
                     "pairs",
                     "fits of one form and K",
-                    format!("others in pair {nth}"),
+                    format_args!("others in pair {nth}"),
                 ));
             }
             statistics.extend((0..a.theta().len()).map(|q| {
@@ -103,7 +103,7 @@ pub struct TTest {
 /// are positive, so it rejects whatever the data. O(n).
 ///
 /// # Errors
-/// [`Error::NotFinite`], and [`Error::Param`] unless two of the values differ.
+/// [`Error::Value`], and [`Error::Param`] unless two of the values differ.
 pub fn distance_from_zero(distances: &[f64]) -> Result<TTest, Error> {
     let (mean, variance) = mean_and_its_variance("distances", distances)?;
     let test = upper_tail(mean.abs(), variance, distances.len() as f64 - 1.0)?;
@@ -115,7 +115,7 @@ pub fn distance_from_zero(distances: &[f64]) -> Result<TTest, Error> {
 /// that differ only in that are told apart. O(n).
 ///
 /// # Errors
-/// [`Error::NotFinite`], and [`Error::Param`] for a group of under two values
+/// [`Error::Value`], and [`Error::Param`] for a group of under two values
 /// or if both groups are constant.
 pub fn greater_than_reference(suspects: &[f64], reference: &[f64]) -> Result<TTest, Error> {
     let (a, a_variance) = mean_and_its_variance("suspects", suspects)?;

@@ -132,7 +132,7 @@ impl PermutationParams {
     /// above 0, from flipping their signs. O(pairs) a permutation.
     ///
     /// # Errors
-    /// Those of [`Self::validate`], and [`Error::NotFinite`] for a difference.
+    /// Those of [`Self::validate`], and [`Error::Value`] for a difference.
     pub fn paired_test(&self, differences: &[f64]) -> Result<f64, Error> {
         self.validate()?;
         require_finite("differences", ndarray::aview1(differences).insert_axis(ndarray::Axis(1)))?;

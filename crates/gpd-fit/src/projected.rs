@@ -35,18 +35,19 @@ impl Projected {
     /// Takes rows of death and length. O(n²).
     ///
     /// # Errors
-    /// [`Error::TooFewPoints`], [`Error::TooManyPoints`], [`Error::NoSpread`],
-    /// [`Error::NotFinite`], and [`Error::Param`] for a negative length or a
-    /// number of columns other than 2.
+    /// [`Error::TooFew`] below [`MIN_POINTS`], [`Error::Limit`] past [`MAX_POINTS`],
+    /// [`Error::NoSpread`], [`Error::Value`], and [`Error::Param`] for a negative
+    /// length or a number of columns other than 2.
     pub fn from_points(points: ArrayView2<f64>) -> Result<Self, Error> {
+        let what = "finite bars for a fit";
         match points.dim() {
-            (rows @ ..MIN_POINTS, 2) => return Err(Error::TooFewPoints(rows)),
+            (got @ ..MIN_POINTS, 2) => return Err(Error::TooFew { what, need: MIN_POINTS, got }),
             (..=MAX_POINTS, 2) => require_finite("points", points)?,
-            (rows, 2) => return Err(Error::TooManyPoints(rows)),
+            (got, 2) => return Err(Error::Limit { what, limit: MAX_POINTS, got }),
             (_, columns) => return Err(Error::param("points", "2 columns wide", columns)),
         }
         if let Some(row) = points.column(1).iter().position(|&length| length < 0.0) {
-            return Err(Error::param("length", "0 or more", format!("less in row {row}")));
+            return Err(Error::param("length", "0 or more", format_args!("less in row {row}")));
         }
         let scale = (points.var_axis(Axis(0), 1.0).sum() / 2.0).sqrt();
         if scale <= 1e-12 * points.fold(0.0_f64, |most, x| most.max(x.abs())) {

@@ -105,11 +105,4 @@ fn list(kinds: &[String]) -> String {
     if kinds.is_empty() { "none (add a `kind` column)".into() } else { kinds.join(", ") }
 }
 
-pub(crate) fn require(
-    holds: bool,
-    name: &'static str,
-    need: &'static str,
-    got: impl std::fmt::Debug,
-) -> Result<(), Error> {
-    if holds { Ok(()) } else { Err(Error::Param { name, need, got: format!("{got:?}") }) }
-}
+tipoff_core::param_checks!(Error);

@@ -93,3 +93,5 @@ pub use tables::{
     Overlap, Spread,
 };
 pub use timeline::PlacedTrade;
+pub use tipoff_core::{Progress, Watch, unwatched};
+pub use {jiff, ndarray};

@@ -56,8 +56,8 @@ pub enum Error {
     #[error("not a saved diagram: {0}")]
     Json(#[source] serde_json::Error),
     /// A saved diagram has a format that this version does not know.
-    #[error("the diagram has format {0}, and this version reads format 1")]
-    Format(u64),
+    #[error("the diagram cannot be loaded: {0}")]
+    Format(#[from] tipoff_core::UnknownFormat),
     /// The watch asked to stop.
     #[error("cancelled")]
     Cancelled,
@@ -69,11 +69,7 @@ impl From<Cancelled> for Error {
     }
 }
 
-impl Error {
-    pub(crate) fn param(name: &'static str, need: &'static str, got: impl std::fmt::Debug) -> Self {
-        Self::Param { name, need, got: format!("{got:?}") }
-    }
-}
+tipoff_core::param_checks!(Error);
 
 pub(crate) fn is_ordinary(value: f64) -> bool {
     value.abs() <= MAX_MAGNITUDE

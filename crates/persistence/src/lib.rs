@@ -55,5 +55,6 @@ pub use distance::{
 };
 pub use error::{Error, MAX_MAGNITUDE};
 pub use grid::{Grid, MAX_CELLS, Ticks};
+pub use ndarray;
 pub use summaries::ImageParams;
-pub use tipoff_core::{Progress, Watch};
+pub use tipoff_core::{Progress, UnknownFormat, Watch, unwatched};

@@ -4,12 +4,12 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Bar, Diagram, Direction, Error};
 
-const FORMAT: u64 = 1;
+type Format = tipoff_core::Format<1>;
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Stored {
-    format: u64,
+    format: Format,
     dimension: usize,
     direction: Direction,
     bars: Vec<Bar>,
@@ -28,18 +28,14 @@ impl Diagram {
     /// [`Error::Format`] for another version, [`Error::Json`] for text of
     /// another shape, and those of [`Self::new`].
     pub fn from_json(text: &str) -> Result<Self, Error> {
-        let json: serde_json::Value = serde_json::from_str(text).map_err(Error::Json)?;
-        match json["format"].as_u64() {
-            // Another format may have any shape, so its number is all that is read.
-            Some(format) if format != FORMAT => Err(Error::Format(format)),
-            _ => Stored::deserialize(json).map_err(Error::Json)?.try_into(),
-        }
+        Format::check(&mut serde_json::Deserializer::from_str(text))?;
+        serde_json::from_str::<Stored>(text).map_err(Error::Json)?.try_into()
     }
 }
 
 impl From<Diagram> for Stored {
     fn from(Diagram { dimension, direction, bars }: Diagram) -> Self {
-        Self { format: FORMAT, dimension, direction, bars }
+        Self { format: Format::default(), dimension, direction, bars }
     }
 }
 
@@ -47,9 +43,6 @@ impl TryFrom<Stored> for Diagram {
     type Error = Error;
 
     fn try_from(stored: Stored) -> Result<Self, Error> {
-        match stored.format {
-            FORMAT => Self::new(stored.dimension, stored.direction, stored.bars),
-            other => Err(Error::Format(other)),
-        }
+        Self::new(stored.dimension, stored.direction, stored.bars)
     }
 }

@@ -5,14 +5,7 @@ pub use tipoff_cluster::MAX_MAGNITUDE;
 
 use crate::Error;
 
-pub(crate) fn require(
-    holds: bool,
-    name: &'static str,
-    need: &'static str,
-    got: impl std::fmt::Debug,
-) -> Result<(), Error> {
-    holds.then_some(()).ok_or_else(|| Error::Param { name, need, got: format!("{got:?}") })
-}
+tipoff_core::param_checks!(Error);
 
 pub(crate) fn require_positive(name: &'static str, value: f64) -> Result<(), Error> {
     require(value > 0.0 && value.is_finite(), name, "finite and above 0", value)
@@ -24,6 +17,10 @@ pub(crate) fn require_size(what: &'static str, need: usize, got: usize) -> Resul
 
 pub(crate) fn require_at_least(what: &'static str, need: usize, got: usize) -> Result<(), Error> {
     (got >= need).then_some(()).ok_or(Error::TooFew { what, need, got })
+}
+
+pub(crate) fn require_within(what: &'static str, limit: usize, got: usize) -> Result<(), Error> {
+    (got <= limit).then_some(()).ok_or(Error::Limit { what, limit, got })
 }
 
 /// Names the first cell that fails `holds`.

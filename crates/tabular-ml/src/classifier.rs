@@ -1,5 +1,5 @@
 use ndarray::{Array1, ArrayView2};
-use tipoff_core::{Stage, Watch, unwatched};
+use tipoff_core::{Watch, unwatched};
 
 use crate::{Cases, Error};
 
@@ -19,7 +19,7 @@ pub trait Learner: Sync {
     /// # Errors
     /// Those of [`validate`](Self::validate); [`Error::Shape`] if the parts of `cases` differ in
     /// length; [`Error::TooFew`] without two rows and a column; [`Error::OneClass`];
-    /// [`Error::Value`] for an unusable cell; [`Error::TooManyRows`] past the learner's limit.
+    /// [`Error::Value`] for an unusable cell; [`Error::Limit`] past the learner's limit.
     fn fit(&self, cases: Cases) -> Result<Self::Model, Error> {
         self.fit_with(cases, unwatched)
     }
@@ -72,10 +72,4 @@ pub(crate) fn log_odds(probability: f64) -> f64 {
 #[inline]
 pub(crate) fn cross_entropy(log_odds: f64, target: f64) -> f64 {
     log_odds.max(0.0) - log_odds * target + (-log_odds.abs()).exp().ln_1p()
-}
-
-/// A watch for a part of `stage`'s work: it reports nothing of its own, but can be cancelled.
-pub(crate) fn within<'a>(stage: &'a Stage) -> impl Watch + Copy + 'a {
-    use std::ops::ControlFlow::{Break, Continue};
-    move |_| stage.advance(0).map_or(Break(()), Continue)
 }

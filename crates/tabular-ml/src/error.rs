@@ -46,15 +46,15 @@ pub enum Error {
         /// How many there were.
         got: usize,
     },
-    /// The input is past a method's stated limit.
-    #[error("{method} takes at most {limit} rows, got {rows}")]
-    TooManyRows {
-        /// The method.
-        method: &'static str,
-        /// Its limit.
+    /// The input is past a stated limit.
+    #[error("{got} {what} are over the limit of {limit}")]
+    Limit {
+        /// What was counted.
+        what: &'static str,
+        /// The most that is allowed.
         limit: usize,
-        /// The number of rows given.
-        rows: usize,
+        /// How many there were.
+        got: usize,
     },
     /// The labels hold only one class.
     #[error(
@@ -108,9 +108,7 @@ impl From<tipoff_cluster::Error> for Error {
             Inner::Param { name, need, got } => Self::Param { name, need, got },
             Inner::Value { row, col, need, got } => Self::Value { row, col, need, got },
             Inner::Shape { what, need, got } => Self::Shape { what, need, got },
-            Inner::TooManyPoints { method, limit, points } => {
-                Self::TooManyRows { method, limit, rows: points }
-            }
+            Inner::Limit { what, limit, got } => Self::Limit { what, limit, got },
             Inner::Cancelled => Self::Cancelled,
             other => Self::Cluster(other),
         }

@@ -78,7 +78,7 @@ impl Learner for ForestParams {
             stage.advance(1).map(|()| tree)
         };
         let trees = (0..self.trees).into_par_iter().map(grow).collect::<Result<_, _>>()?;
-        Ok(Forest(Parts { format: Format, columns, trees }))
+        Ok(Forest(Parts { format: Format::default(), columns, trees }))
     }
 }
 

@@ -74,4 +74,4 @@ pub use error::Error;
 pub use frame::{Categories, Column, Frame};
 pub use kernel::{Kernel, SolverStop};
 pub use ndarray;
-pub use tipoff_core::{Progress, Watch};
+pub use tipoff_core::{Progress, Watch, unwatched};

@@ -84,7 +84,12 @@ impl LogisticParams {
         }
         let coefficients = &point.slice(s![..columns]) / &scales;
         let intercept = point[columns] - coefficients.dot(&centres);
-        Ok(Logistic(Parts { format: Format, coefficients: coefficients.to_vec(), intercept, stop }))
+        Ok(Logistic(Parts {
+            format: Format::default(),
+            coefficients: coefficients.to_vec(),
+            intercept,
+            stop,
+        }))
     }
 }
 

@@ -4,25 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Error, MAX_MAGNITUDE};
 
-/// The version of the stored form. Any but 1 fails to load.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(try_from = "u32", into = "u32")]
-pub(crate) struct Format;
-
-impl From<Format> for u32 {
-    fn from(_: Format) -> Self {
-        1
-    }
-}
-
-impl TryFrom<u32> for Format {
-    type Error = Error;
-
-    fn try_from(version: u32) -> Result<Self, Error> {
-        let problem = || format!("it has format {version}, and this release reads format 1");
-        (version == 1).then_some(Self).ok_or_else(|| Error::Model { problem: problem() })
-    }
-}
+/// The version of every stored model.
+pub(crate) type Format = tipoff_core::Format<1>;
 
 pub(crate) fn require_sound(holds: bool, problem: &str) -> Result<(), Error> {
     holds.then_some(()).ok_or_else(|| Error::Model { problem: problem.into() })
@@ -37,7 +20,11 @@ pub(crate) fn to_json(model: &impl Serialize) -> String {
 }
 
 pub(crate) fn from_json<'a, T: Deserialize<'a>>(json: &'a str) -> Result<T, Error> {
-    serde_json::from_str(json.trim_start_matches('\u{feff}')).map_err(|error| {
+    let json = json.trim_start_matches('\u{feff}');
+    serde_json::from_str(json).map_err(|error| {
+        if let Err(unknown) = Format::check(&mut serde_json::Deserializer::from_str(json)) {
+            return Error::Model { problem: unknown.to_string() };
+        }
         // A check inside the model has been through `Display` once already.
         let (text, preamble) = (error.to_string(), Error::Model { problem: String::new() });
         let problem = text.trim_start_matches(&preamble.to_string());

@@ -5,8 +5,7 @@ use serde::{Deserialize, Serialize};
 use tipoff_core::{Stage, Watch, setters};
 
 use crate::cases::{count_positive, pick};
-use crate::check::{require_finite, require_positive, require_queries};
-use crate::classifier::within;
+use crate::check::{require_finite, require_positive, require_queries, require_within};
 use crate::evaluate::FoldParams;
 use crate::kernel::{Dual, Limits, ScaledKernel};
 use crate::logistic::{Logistic, LogisticParams};
@@ -80,10 +79,7 @@ impl Learner for SvmParams {
         self.validate()?;
         cases.validate()?;
         let Cases { x, labels, groups, .. } = cases;
-        if x.nrows() > MAX_SVM_ROWS {
-            let (limit, rows) = (MAX_SVM_ROWS, x.nrows());
-            return Err(Error::TooManyRows { method: "a support vector classifier", limit, rows });
-        }
+        require_within("rows for a support vector classifier", MAX_SVM_ROWS, x.nrows())?;
         require_finite(x)?;
         let folds = FoldParams::default().folds(CALIBRATION_FOLDS).seed(self.seed);
         let folds = folds.split(labels, groups, None).unwrap_or_default();
@@ -106,8 +102,8 @@ impl Learner for SvmParams {
         let targets: Vec<f64> = labels.iter().map(|&label| soft[usize::from(label)]).collect();
         let decisions = decisions.insert_axis(Axis(1));
         let unpenalised = LogisticParams::default().c(1e9);
-        let sigmoid = unpenalised.fit_targets(decisions.view(), &targets, &within(&stage))?;
-        Ok(Svm(Parts { format: Format, machine, sigmoid }))
+        let sigmoid = unpenalised.fit_targets(decisions.view(), &targets, &stage.polling())?;
+        Ok(Svm(Parts { format: Format::default(), machine, sigmoid }))
     }
 }
 
@@ -128,7 +124,7 @@ impl SvmParams {
             |&label: &bool| if label { (1.0, (0.0, self.c)) } else { (-1.0, (-self.c, 0.0)) };
         let (target, bounds) = labels.iter().map(side).unzip();
         let dual = Dual { target, bounds, start: vec![0.0; labels.len()] };
-        let solution = dual.solve(kernel, x, &self.limits(), &within(stage))?;
+        let solution = dual.solve(kernel, x, &self.limits(), &stage.polling())?;
         stage.advance(1)?;
         let rows: Vec<usize> = (0..labels.len()).filter(|&r| solution.weights[r] != 0.0).collect();
         let support = x.select(Axis(0), &rows).as_standard_layout().into_owned();

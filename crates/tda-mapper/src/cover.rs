@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 use tipoff_core::setters;
 
-use crate::Error;
+use crate::error::{Error, require};
 
 /// The most intervals on one dimension of a lens.
 pub const MAX_INTERVALS: usize = 100_000;
@@ -78,13 +78,9 @@ impl Cover {
     /// [`Error::Param`] unless `bins` is 1 to [`MAX_INTERVALS`] and `overlap` is
     /// at least 0 and below 1.
     pub fn validate(&self) -> Result<(), Error> {
-        if !(1..=MAX_INTERVALS).contains(&self.bins) {
-            return Err(Error::param("bins", format!("from 1 to {MAX_INTERVALS}"), self.bins));
-        }
-        if !(0.0..1.0).contains(&self.overlap) {
-            return Err(Error::param("overlap", "at least 0 and below 1", self.overlap));
-        }
-        Ok(())
+        let Self { bins, overlap, .. } = *self;
+        require((1..=MAX_INTERVALS).contains(&bins), "bins", "from 1 to 100,000", bins)?;
+        require((0.0..1.0).contains(&overlap), "overlap", "at least 0 and below 1", overlap)
     }
 
     /// The intervals for one dimension, ascending. Every finite value lies in
@@ -102,7 +98,7 @@ impl Cover {
             return Ok(vec![Interval { low: min, high: max }]);
         }
         if max - min > 1e250 {
-            let got = format!("{min:e} to {max:e}");
+            let got = format_args!("{min:e} to {max:e}");
             return Err(Error::param("lens", "within a range of 1e250", got));
         }
         let mut intervals = match self.kind {

@@ -10,13 +10,13 @@ pub enum Error {
         /// The setting or argument.
         name: &'static str,
         /// What it must be.
-        need: String,
+        need: &'static str,
         /// What it was.
         got: String,
     },
-    /// Two counts that must agree do not.
+    /// Two sizes that must agree do not.
     #[error("expected {need} {what}, got {got}")]
-    Count {
+    Shape {
         /// What was counted.
         what: &'static str,
         /// How many there must be.
@@ -47,11 +47,8 @@ pub enum Error {
     #[error("not a Mapper graph: {0}")]
     Json(serde_json::Error),
     /// A stored graph has a format that this version cannot read.
-    #[error("the graph has format {found}, and only format 1 can be read")]
-    Format {
-        /// The format it has.
-        found: u64,
-    },
+    #[error("the graph cannot be loaded: {0}")]
+    Format(#[from] tipoff_core::UnknownFormat),
     /// A stored graph contradicts itself.
     #[error("the stored graph is damaged: {0}")]
     Damaged(String),
@@ -66,12 +63,8 @@ impl From<tipoff_core::Cancelled> for Error {
     }
 }
 
-impl Error {
-    pub(crate) fn param(name: &'static str, need: impl ToString, got: impl ToString) -> Self {
-        Self::Param { name, need: need.to_string(), got: got.to_string() }
-    }
-}
+tipoff_core::param_checks!(Error);
 
-pub(crate) fn require_count(what: &'static str, need: usize, got: usize) -> Result<(), Error> {
-    (need == got).then_some(()).ok_or(Error::Count { what, need, got })
+pub(crate) fn require_size(what: &'static str, need: usize, got: usize) -> Result<(), Error> {
+    (need == got).then_some(()).ok_or(Error::Shape { what, need, got })
 }

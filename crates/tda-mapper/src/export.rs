@@ -2,7 +2,7 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
-use crate::error::{Error, require_count};
+use crate::error::{Error, require_size};
 use crate::{MapperGraph, Node};
 
 /// Writes a graph for other tools. Each format is linear in the graph's size.
@@ -41,9 +41,9 @@ impl<'a> Export<'a> {
     /// Shows members by these names in DOT and GraphML.
     ///
     /// # Errors
-    /// [`Error::Count`] unless there is one name for each point of the data.
+    /// [`Error::Shape`] unless there is one name for each point of the data.
     pub fn names(self, names: &'a [impl AsRef<str>]) -> Result<Self, Error> {
-        require_count("names, one a point", self.mapper.point_count(), names.len())?;
+        require_size("names, one a point", self.mapper.point_count(), names.len())?;
         Ok(Self { names: Some(names.iter().map(AsRef::as_ref).collect()), ..self })
     }
 

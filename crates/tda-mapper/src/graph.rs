@@ -4,7 +4,7 @@ use petgraph::graph::{NodeIndex, UnGraph};
 use petgraph::unionfind::UnionFind;
 use serde::{Deserialize, Serialize};
 
-use crate::error::{Error, require_count};
+use crate::error::{Error, require_size};
 use crate::stored::Stored;
 use crate::{Interval, MapperParams, Summary};
 
@@ -178,9 +178,9 @@ impl MapperGraph {
     /// `None` if no member has a finite value. O(members).
     ///
     /// # Errors
-    /// [`Error::Count`] unless there is one value for each point of the data.
+    /// [`Error::Shape`] unless there is one value for each point of the data.
     pub fn summarise(&self, values: &[f64]) -> Result<Vec<Option<Summary>>, Error> {
-        require_count("values, one a point", self.points, values.len())?;
+        require_size("values, one a point", self.points, values.len())?;
         let summary = |node: &Node| Summary::of(node.members.iter().map(|&point| values[point]));
         Ok(self.graph.node_weights().map(summary).collect())
     }

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use tipoff_core::Stage;
 
 use crate::bins::Bins;
-use crate::error::{Error, require_count};
+use crate::error::{Error, require_size};
 use crate::{Clusterer, ClustererError, Lens, MapperParams, Points};
 
 pub(crate) struct Job<'a> {
@@ -35,23 +35,25 @@ impl<'a> Job<'a> {
         params.validate()?;
         clusterer.check_settings().map_err(|cause| Error::Clusterer { bin: None, cause })?;
         if data.holds_distances() != clusterer.takes_distances() {
-            let kind = |distances| if distances { "precomputed distances" } else { "coordinates" };
-            let need = format!("one for {}, as the data holds", kind(data.holds_distances()));
-            let got = format!("one for {}", kind(clusterer.takes_distances()));
-            return Err(Error::param("clusterer", need, got));
+            let (need, got) = match data.holds_distances() {
+                true => ("one for precomputed distances, as the data holds", "coordinates"),
+                false => ("one for coordinates, as the data holds", "precomputed distances"),
+            };
+            return Err(Error::param("clusterer", need, format_args!("one for {got}")));
         }
         let count = data.count();
         let mut among = among.map_or_else(|| (0..count).collect(), <[usize]>::to_vec);
         among.sort_unstable();
         among.dedup();
         if let Some(last) = among.last().filter(|&&last| last >= count) {
-            return Err(Error::param("among", format!("points below {count}"), last));
+            let got = format_args!("point {last} of {count}, counting from 0");
+            return Err(Error::param("among", "points of the data", got));
         }
         Ok(Self { params, data, clusterer, among, cancelled: AtomicBool::new(false) })
     }
 
     pub fn bins(&self, lens: &Lens) -> Result<Bins, Error> {
-        require_count("lens values, one a point", self.data.count(), lens.values().nrows())?;
+        require_size("lens values, one a point", self.data.count(), lens.values().nrows())?;
         Bins::new(&self.params.cover, lens, &self.among)
     }
 
@@ -72,7 +74,7 @@ impl<'a> Job<'a> {
     pub fn cluster(&self, bin: usize, points: &[usize], stage: &Stage) -> Result<Clusters, Error> {
         self.advance(stage, 0)?;
         let rows = self.data.gather(points);
-        require_count("rows from `Points::gather`", points.len(), rows.nrows())?;
+        require_size("rows from `Points::gather`", points.len(), rows.nrows())?;
         // Bins run side by side, so their own counts would make no sense to the watch.
         let poll = |_| match self.advance(stage, 0) {
             Ok(()) => ControlFlow::Continue(()),
@@ -82,7 +84,7 @@ impl<'a> Job<'a> {
         self.advance(stage, 0)?;
         let failure = |cause| Error::Clusterer { bin: Some(bin), cause };
         let labels = labels.map_err(|cause| failure(self.relocate(cause, points)))?;
-        require_count("labels from the clusterer", points.len(), labels.len())?;
+        require_size("labels from the clusterer", points.len(), labels.len())?;
 
         let mut clusters = BTreeMap::<usize, Vec<usize>>::new();
         for (&point, label) in points.iter().zip(labels) {

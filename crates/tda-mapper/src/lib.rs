@@ -64,5 +64,5 @@ pub use summary::Summary;
 pub use tipoff_cluster::{
     self as cluster, Cut, DbscanParams, KMeansParams, Linkage, LinkageParams, Metric, Start,
 };
-pub use tipoff_core::{Progress, Watch};
+pub use tipoff_core::{Progress, UnknownFormat, Watch, unwatched};
 pub use {ndarray, petgraph};

@@ -51,7 +51,7 @@ impl MapperParams {
     /// # Errors
     /// - [`Error::Param`] from [`Self::validate`] or [`Cover::intervals`], for a
     ///   lens of no dimensions, or if just one of `data` and `clusterer` is for distances.
-    /// - [`Error::Count`] unless there is one lens value, gathered row and label a point.
+    /// - [`Error::Shape`] unless there is one lens value, gathered row and label a point.
     /// - [`Error::CoverTooLarge`] past [`MAX_BINS_PER_POINT`](crate::MAX_BINS_PER_POINT)
     ///   or [`MAX_MEMBERSHIPS`](crate::MAX_MEMBERSHIPS), or if bin numbers overflow.
     /// - [`Error::Clusterer`] for its settings, or for the lowest bin on which it fails.

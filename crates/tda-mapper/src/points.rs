@@ -1,6 +1,6 @@
 use ndarray::{Array2, ArrayBase, ArrayView2, Data, Ix2};
 
-use crate::error::{Error, require_count};
+use crate::error::{Error, require_size};
 
 /// Data that can hand over a few of its points as a dense array.
 ///
@@ -67,9 +67,9 @@ impl<'a> Distances<'a> {
     /// Borrows `matrix`. The clusterer checks the entries that it reads.
     ///
     /// # Errors
-    /// [`Error::Count`] if it is not square.
+    /// [`Error::Shape`] if it is not square.
     pub fn new(matrix: ArrayView2<'a, f64>) -> Result<Self, Error> {
-        require_count("columns in a square matrix", matrix.nrows(), matrix.ncols())?;
+        require_size("columns in a square matrix", matrix.nrows(), matrix.ncols())?;
         Ok(Self(matrix))
     }
 }

@@ -60,6 +60,14 @@ pub struct SelectionParams {
 setters!(SelectionParams { mapper: MapperParams, keep_soft_clusters: bool });
 
 impl SelectionParams {
+    /// Checks the settings alone.
+    ///
+    /// # Errors
+    /// Those of [`MapperParams::validate`].
+    pub fn validate(&self) -> Result<(), Error> {
+        self.mapper.validate()
+    }
+
     /// The selected points, ascending.
     ///
     /// No graph is built; [`MapperParams::graph`] gives those. Binning costs
@@ -115,7 +123,7 @@ impl SelectionParams {
         watch: impl Watch,
     ) -> Result<Vec<usize>, Error> {
         if lenses.is_empty() {
-            return Err(Error::param("lenses", "at least one lens", "none"));
+            return Err(Error::param("lenses", "at least one lens", 0));
         }
         let job = Job::new(&self.mapper, data, clusterer, among)?;
         self.run(&job, lenses, &Stage::new("selecting by lens", lenses.len(), &watch))
@@ -170,7 +178,8 @@ impl Level {
             Target::Lowest => 0,
             Target::Index(bin) if bin < bins.numbers => bin,
             Target::Index(bin) => {
-                return Err(Error::param("target", format!("a bin below {}", bins.numbers), bin));
+                let got = format_args!("bin {bin} of {}, counting from 0", bins.numbers);
+                return Err(Error::param("target", "a bin of the cover", got));
             }
         };
         if bins.is_constant() {

@@ -4,12 +4,12 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Dropped, Error, Interval, MAX_BINS_PER_POINT, MapperGraph, MapperParams, Node};
 
-const FORMAT: u64 = 1;
+type Format = tipoff_core::Format<1>;
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Stored {
-    format: u64,
+    format: Format,
     params: MapperParams,
     points: usize,
     intervals: Vec<Vec<Interval>>,
@@ -40,12 +40,7 @@ impl MapperGraph {
     /// another version, [`Error::Param`] for impossible settings, and
     /// [`Error::Damaged`] if its intervals, nodes, edges and dropped points disagree.
     pub fn from_json(text: &str) -> Result<Self, Error> {
-        #[derive(Deserialize)]
-        struct Header {
-            format: u64,
-        }
-        // The version comes first, as another format may have any shape.
-        check_format(serde_json::from_str::<Header>(text).map_err(Error::Json)?.format)?;
+        Format::check(&mut serde_json::Deserializer::from_str(text))?;
         serde_json::from_str::<Stored>(text).map_err(Error::Json)?.try_into()
     }
 
@@ -57,7 +52,7 @@ impl MapperGraph {
 impl From<MapperGraph> for Stored {
     fn from(mapper: MapperGraph) -> Self {
         Self {
-            format: FORMAT,
+            format: Format::default(),
             params: mapper.params().clone(),
             points: mapper.point_count(),
             intervals: mapper.intervals().to_vec(),
@@ -72,7 +67,6 @@ impl TryFrom<Stored> for MapperGraph {
     type Error = Error;
 
     fn try_from(stored: Stored) -> Result<Self, Error> {
-        check_format(stored.format)?;
         stored.params.validate()?;
         stored.check_parts().and_then(|()| stored.check_points()).map_err(Error::Damaged)?;
         let Stored { params, points, intervals, nodes, edges, dropped, .. } = stored;
@@ -82,10 +76,6 @@ impl TryFrom<Stored> for MapperGraph {
         }
         Ok(mapper)
     }
-}
-
-fn check_format(found: u64) -> Result<(), Error> {
-    (found == FORMAT).then_some(()).ok_or(Error::Format { found })
 }
 
 impl Stored {

@@ -41,15 +41,15 @@ pub enum Error {
         /// How many there were.
         got: usize,
     },
-    /// The input is past a method's stated limit.
-    #[error("{method} takes at most {limit} points, got {points}")]
-    TooManyPoints {
-        /// The method.
-        method: &'static str,
-        /// Its limit.
+    /// The input is past a stated limit.
+    #[error("{got} {what} are over the limit of {limit}")]
+    Limit {
+        /// What was counted.
+        what: &'static str,
+        /// The most that is allowed.
         limit: usize,
-        /// The number of rows given.
-        points: usize,
+        /// How many there were.
+        got: usize,
     },
     /// The watch asked to stop.
     #[error("cancelled")]
@@ -62,14 +62,7 @@ impl From<Cancelled> for Error {
     }
 }
 
-pub(crate) fn require(
-    holds: bool,
-    name: &'static str,
-    need: &'static str,
-    got: impl std::fmt::Debug,
-) -> Result<(), Error> {
-    if holds { Ok(()) } else { Err(Error::Param { name, need, got: format!("{got:?}") }) }
-}
+tipoff_core::param_checks!(Error);
 
 pub(crate) fn require_size(what: &'static str, need: usize, got: usize) -> Result<(), Error> {
     if need == got { Ok(()) } else { Err(Error::Shape { what, need, got }) }

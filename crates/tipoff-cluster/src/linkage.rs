@@ -111,7 +111,7 @@ impl LinkageParams {
     /// and 4n² bytes.
     ///
     /// # Errors
-    /// Those of [`Self::validate`]; [`Error::TooManyPoints`] past
+    /// Those of [`Self::validate`]; [`Error::Limit`] past
     /// [`MAX_LINKAGE_POINTS`]; [`Error::Value`] for an unusable cell;
     /// [`Error::Shape`] if precomputed distances are not square.
     pub fn dendrogram(&self, x: ArrayView2<f64>) -> Result<Dendrogram, Error> {
@@ -132,7 +132,7 @@ impl LinkageParams {
         let points = x.nrows();
         if points > MAX_LINKAGE_POINTS {
             let limit = MAX_LINKAGE_POINTS;
-            return Err(Error::TooManyPoints { method: "linkage", limit, points });
+            return Err(Error::Limit { what: "points for linkage", limit, got: points });
         }
         let distances = upper_triangle(x, self.metric, &watch)?;
         Ok(Dendrogram::new(distances, points, self.linkage))

@@ -11,12 +11,14 @@
 //! ```
 
 mod adjust;
+mod format;
+mod params;
 mod progress;
 mod random;
-mod setters;
 mod table;
 
 pub use adjust::{NotAProbability, benjamini_hochberg, holm};
+pub use format::{Format, UnknownFormat};
 pub use progress::{Cancelled, Progress, Stage, Watch, unwatched};
 pub use random::{Stream, stream};
 pub use table::{Cell, Table, TableBuilder};

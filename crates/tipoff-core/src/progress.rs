@@ -54,6 +54,11 @@ impl<'a> Stage<'a> {
             ControlFlow::Break(()) => Err(Cancelled),
         }
     }
+
+    /// A watch for the steps within one unit. It reports nothing new, but can cancel.
+    pub fn polling(&self) -> impl Watch + Copy {
+        |_| self.advance(0).map_or(ControlFlow::Break(()), ControlFlow::Continue)
+    }
 }
 
 #[cfg(test)]
@@ -68,6 +73,9 @@ mod tests {
         };
         let stage = Stage::new("work", 3, &watch);
         assert_eq!(stage.advance(2), Ok(()));
+        let inner = stage.polling();
+        assert_eq!(Stage::new("step", 9, &inner).advance(9), Ok(()));
         assert_eq!(stage.advance(1), Err(Cancelled));
+        assert_eq!(Stage::new("step", 9, &inner).advance(0), Err(Cancelled));
     }
 }

@@ -22,7 +22,7 @@ pub enum Error {
     /// From `tda-mapper`.
     #[cfg(feature = "mapper")]
     #[error(transparent)]
-    Mapper(#[from] tda_mapper::Error),
+    Mapper(tda_mapper::Error),
     /// From `contagion-sim`.
     #[cfg(feature = "sim")]
     #[error(transparent)]
@@ -47,45 +47,31 @@ pub enum Error {
     /// From `insider-io`.
     #[cfg(feature = "io")]
     #[error(transparent)]
-    Io(#[from] insider_io::Error),
+    Io(insider_io::Error),
 }
 
-#[cfg(feature = "market")]
-impl From<insider_features::Error> for Error {
-    fn from(error: insider_features::Error) -> Self {
-        match error {
-            insider_features::Error::Cancelled(cancelled) => Self::Cancelled(cancelled),
-            error => Self::Market(error),
+/// A library's cancellation is the pipeline's, so that callers match one variant.
+macro_rules! wrap {
+    ($($feature:literal: $variant:ident($library:ident);)*) => {$(
+        #[cfg(feature = $feature)]
+        impl From<$library::Error> for Error {
+            fn from(error: $library::Error) -> Self {
+                match error {
+                    $library::Error::Cancelled { .. } => tipoff_core::Cancelled.into(),
+                    error => Self::$variant(error),
+                }
+            }
         }
-    }
+    )*};
 }
 
-#[cfg(feature = "sim")]
-impl From<contagion_sim::Error> for Error {
-    fn from(error: contagion_sim::Error) -> Self {
-        match error {
-            contagion_sim::Error::Cancelled => Self::Cancelled(tipoff_core::Cancelled),
-            error => Self::Sim(error),
-        }
-    }
+wrap! {
+    "gibbs": Gibbs(gpd_fit);
+    "io": Io(insider_io);
+    "mapper": Mapper(tda_mapper);
+    "market": Market(insider_features);
+    "ml": Ml(tabular_ml);
+    "sim": Sim(contagion_sim);
 }
 
-#[cfg(feature = "ml")]
-impl From<tabular_ml::Error> for Error {
-    fn from(error: tabular_ml::Error) -> Self {
-        match error {
-            tabular_ml::Error::Cancelled => tipoff_core::Cancelled.into(),
-            error => Self::Ml(error),
-        }
-    }
-}
-
-#[cfg(feature = "gibbs")]
-impl From<gpd_fit::Error> for Error {
-    fn from(error: gpd_fit::Error) -> Self {
-        match error {
-            gpd_fit::Error::Cancelled => Self::Cancelled(tipoff_core::Cancelled),
-            error => Self::Gibbs(error),
-        }
-    }
-}
+tipoff_core::param_checks!(Error);

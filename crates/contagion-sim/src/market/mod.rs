@@ -10,7 +10,7 @@
 //! // Nobody knows anything, but some react to the news after hours.
 //! let clean = small.leaks(false).cases(vec![InnocentCase::AfterHours]).simulate()?;
 //! assert!(clean.truth.is_empty());
-//! # Ok::<(), contagion_sim::market::Error>(())
+//! # Ok::<(), contagion_sim::Error>(())
 //! ```
 
 mod cases;
@@ -21,37 +21,14 @@ mod tippees;
 mod truth;
 mod world;
 
-use insider_features::{Market, RecordError};
+use insider_features::Market;
 use serde::{Deserialize, Serialize};
 use tipoff_core::{Stage, Stream, Watch, stream, unwatched};
 
 pub use cases::InnocentCase;
 pub use truth::{Accuracy, Guilt, Tally};
 
-/// Why a market could not be simulated.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
-#[non_exhaustive]
-pub enum Error {
-    /// A setting is out of range.
-    #[error("`{name}` must be {need}, got {got}")]
-    Param {
-        /// The setting at fault.
-        name: &'static str,
-        /// What it must be.
-        need: &'static str,
-        /// What was given.
-        got: String,
-    },
-    /// A generated record was refused.
-    #[error(transparent)]
-    Record(#[from] RecordError),
-    /// The generated records do not form a market.
-    #[error(transparent)]
-    Market(#[from] insider_features::Error),
-    /// The watch asked to stop.
-    #[error(transparent)]
-    Cancelled(#[from] tipoff_core::Cancelled),
-}
+use crate::error::{Error, require};
 
 /// The size and the inhabitants of a synthetic market.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -170,25 +147,20 @@ impl MarketParams {
         Ok(SimulatedMarket { market: market.finish()?, truth, rings })
     }
 
-    fn validate(&self) -> Result<(), Error> {
-        let company_days = self.companies.saturating_mul(self.days);
-        let checks = [
-            ("companies", "1 to 20,000", self.companies as f64, 1.0..=20_000.0),
-            ("investors", "10 to 500,000", self.investors as f64, 10.0..=500_000.0),
-            ("days", "200 to 5,000", self.days as f64, 200.0..=5000.0),
-            ("companies x days", "at most 25 million", company_days as f64, 0.0..=25e6),
-            (
-                "rings",
-                "at most a sixth of the investors",
-                self.rings as f64,
-                0.0..=(self.investors / 6) as f64,
-            ),
-            ("leak_impact", "0 to 0.9", self.leak_impact, 0.0..=0.9),
-        ];
-        match checks.into_iter().find(|(_, _, got, range)| !range.contains(got)) {
-            Some((name, need, got, _)) => Err(Error::Param { name, need, got: got.to_string() }),
-            None => Ok(()),
-        }
+    /// Checks the settings alone.
+    ///
+    /// # Errors
+    /// [`Error::Param`] for a setting outside its field's range, or for more than 25 million
+    /// companies × days.
+    pub fn validate(&self) -> Result<(), Error> {
+        let Self { companies, investors, days, rings, leak_impact, .. } = *self;
+        require((1..=20_000).contains(&companies), "companies", "1 to 20,000", companies)?;
+        require((10..=500_000).contains(&investors), "investors", "10 to 500,000", investors)?;
+        require((200..=5000).contains(&days), "days", "200 to 5,000", days)?;
+        let cells = companies * days;
+        require(cells <= 25_000_000, "companies x days", "at most 25 million", cells)?;
+        require(rings <= investors / 6, "rings", "at most a sixth of the investors", rings)?;
+        require((0.0..=0.9).contains(&leak_impact), "leak_impact", "0 to 0.9", leak_impact)
     }
 
     fn has(&self, case: InnocentCase) -> bool {

@@ -56,15 +56,18 @@ fn scaling_shifting_and_reordering_change_nothing() {
 fn degenerate_diagrams_fit_or_say_why_not() {
     let points = bars(0);
     let with = |more| concatenate(Axis(0), &[points.view(), more]).unwrap();
-    assert!(matches!(fit(&points.slice(s![..9, ..]).to_owned()), Err(Error::TooFewPoints(9))));
+    assert!(matches!(
+        fit(&points.slice(s![..9, ..]).to_owned()),
+        Err(Error::TooFew { got: 9, .. })
+    ));
     assert!(matches!(fit(&Array2::from_elem((12, 2), 0.1)), Err(Error::NoSpread)));
     assert!(matches!(fit(&with(points.view())), Err(Error::Diverged)));
     assert!(fit(&with(points.slice(s![..1, ..]))).is_ok());
     assert!(fit(&(&points * array![0.0, 1.0])).is_ok());
-    assert!(matches!(fit(&Array2::zeros((1001, 2))), Err(Error::TooManyPoints(1001))));
+    assert!(matches!(fit(&Array2::zeros((1001, 2))), Err(Error::Limit { got: 1001, .. })));
     assert!(matches!(
         fit(&(&points * array![1.0, f64::NAN])),
-        Err(Error::NotFinite { row: 0, col: 1, .. })
+        Err(Error::Value { row: 0, col: 1, .. })
     ));
     assert!(matches!(fit(&-&points), Err(Error::Param { name: "length", .. })));
 }

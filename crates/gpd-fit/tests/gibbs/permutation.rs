@@ -93,7 +93,7 @@ fn constant_samples_do_not_differ_and_bad_ones_are_refused() {
 
     assert!(matches!(
         pool(&array![[0.0, f64::INFINITY]]),
-        Err(Error::NotFinite { name: "second", row: 0, col: 1 })
+        Err(Error::Value { name: "second", row: 0, col: 1, .. })
     ));
     assert!(pool(&Array2::zeros((0, 2))).is_err() && pool(&Array2::zeros((5, 3))).is_err());
     let sample = Sample::new(same.view());

@@ -1,5 +1,5 @@
 use ndarray::{Array1, array};
-use persistence::{Bar, Diagram, Direction, Error, Grid, ImageParams, Ticks};
+use persistence::{Bar, Diagram, Direction, Error, Grid, ImageParams, Ticks, UnknownFormat};
 
 use crate::{assert_near, bars, gudhi, numbers, sublevel};
 
@@ -19,7 +19,10 @@ fn format_1_loads_and_saves_with_its_endless_bar() {
 
 #[test]
 fn loading_checks_the_version_and_the_bars() {
-    assert!(matches!(Diagram::from_json(r#"{"format":2,"new":[]}"#), Err(Error::Format(2))));
+    assert!(matches!(
+        Diagram::from_json(r#"{"format":2,"new":[]}"#),
+        Err(Error::Format(UnknownFormat { found: 2, known: 1 }))
+    ));
     let backwards = FORMAT_1.replace("0.1", "0.9");
     assert!(matches!(Diagram::from_json(&backwards), Err(Error::Bar { index: 0, .. })));
     for damaged in [&FORMAT_1.replace(r#","death":null"#, ""), &FORMAT_1[..40], "[]"] {

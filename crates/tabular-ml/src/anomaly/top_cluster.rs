@@ -4,7 +4,7 @@ use tipoff_cluster::{Cut, DbscanParams, KMeansParams, LinkageParams, Metric, Sta
 use tipoff_core::{Stage, Watch, setters, unwatched};
 
 use crate::Error;
-use crate::check::{require, require_at_least, require_finite};
+use crate::check::{require, require_at_least, require_finite, require_within};
 
 /// The most rows for which DBSCAN is tuned, as each trial costs O(n²).
 pub const MAX_TUNED_DBSCAN_ROWS: usize = 20_000;
@@ -106,7 +106,7 @@ impl TopClusterParams {
     ///
     /// # Errors
     /// Those of [`Self::validate`]; [`Error::TooFew`] without a column;
-    /// [`Error::Value`] for an unusable cell; [`Error::TooManyRows`] past
+    /// [`Error::Value`] for an unusable cell; [`Error::Limit`] past
     /// [`MAX_TUNED_DBSCAN_ROWS`] or [`tipoff_cluster::MAX_LINKAGE_POINTS`].
     pub fn fit(&self, x: ArrayView2<f64>) -> Result<TopCluster, Error> {
         self.fit_with(x, unwatched)
@@ -145,10 +145,8 @@ impl TopClusterParams {
         z: ArrayView2<f64>,
         watch: &dyn Watch,
     ) -> Result<(Vec<usize>, Option<DbscanParams>), Error> {
-        let (rows, limit) = (z.nrows(), MAX_TUNED_DBSCAN_ROWS);
-        if rows > limit {
-            return Err(Error::TooManyRows { method: "DBSCAN tuned by silhouette", limit, rows });
-        }
+        let rows = z.nrows();
+        require_within("rows for DBSCAN tuned by silhouette", MAX_TUNED_DBSCAN_ROWS, rows)?;
         let stage = Stage::new("tuning DBSCAN", self.trials().count(), watch);
         let (mut best, mut best_score) = ((vec![0; rows], None), f64::NEG_INFINITY);
         let mut seen = std::collections::BTreeSet::new();

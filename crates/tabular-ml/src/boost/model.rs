@@ -69,7 +69,15 @@ impl Booster {
         trees: Vec<Tree>,
         stop: BoostStop,
     ) -> Self {
-        Self(Parts { format: Format, objective, columns, names: None, base, stop, trees })
+        Self(Parts {
+            format: Format::default(),
+            objective,
+            columns,
+            names: None,
+            base,
+            stop,
+            trees,
+        })
     }
 
     pub(super) fn check(&self) -> Result<(), Error> {

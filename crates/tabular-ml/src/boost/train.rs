@@ -229,7 +229,7 @@ impl BoostParams {
     /// # Errors
     /// [`Error::Param`] for a setting, target or weight out of range, and unless `validation` and
     /// `early_stopping_rounds` are given together. [`Error::Shape`], [`Error::TooFew`],
-    /// [`Error::Value`] and [`Error::TooManyRows`] as for [`Learner::fit`].
+    /// [`Error::Value`] and [`Error::Limit`] as for [`Learner::fit`].
     pub fn train(&self, samples: Samples, validation: Option<Samples>) -> Result<Booster, Error> {
         self.train_with(samples, validation, unwatched)
     }

@@ -102,7 +102,10 @@ impl CausalForest {
             (0..bags).into_par_iter().map(grow_bag).collect::<Result<_, Error>>()?;
         let (trees, leaves) = grown.into_iter().flatten().unzip();
         let columns = grower.binned.columns();
-        Ok((Self(Parts { format: Format, columns, bag_size, unit, trees, leaves }), holds))
+        Ok((
+            Self(Parts { format: Format::default(), columns, bag_size, unit, trees, leaves }),
+            holds,
+        ))
     }
 
     /// The number of trees: that asked for, rounded up to whole bags.

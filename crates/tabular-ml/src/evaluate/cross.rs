@@ -9,7 +9,6 @@ use super::{Fold, FoldParams, Friedman, Metric, MetricParams, Metrics, Score, fr
 use crate::Error;
 use crate::cases::rows_by_key;
 use crate::check::require;
-use crate::classifier::within;
 use crate::pipeline::{Dataset, PipelineParams};
 
 /// Folds in work at one time, which bounds the copies of the data.
@@ -127,11 +126,11 @@ impl EvaluateParams {
         if let Some((_, task)) = &data.task {
             for own in rows_by_key(scores.len(), |at| task.codes()[scores[at].row]) {
                 let own = crate::cases::pick(&scores, &own);
-                let metrics = self.metrics.measure_with(&own, groups, within(&stage))?;
+                let metrics = self.metrics.measure_with(&own, groups, stage.polling())?;
                 tasks.push((task.text(own[0].row).to_owned(), metrics));
             }
         }
-        let metrics = self.metrics.measure_with(&scores, groups, within(&stage))?;
+        let metrics = self.metrics.measure_with(&scores, groups, stage.polling())?;
         Ok(Evaluation { scores, metrics, fold_aucs, tasks })
     }
 
@@ -142,7 +141,7 @@ impl EvaluateParams {
         fold: &Fold,
         stage: &Stage,
     ) -> Result<Vec<Score>, Error> {
-        let fitted = pipeline.fit_with(&data.select(&fold.train), within(stage))?;
+        let fitted = pipeline.fit_with(&data.select(&fold.train), stage.polling())?;
         let probabilities = fitted.predict_rows(&data.select(&fold.test))?;
         let threshold = self.threshold.unwrap_or(fitted.base_rate());
         stage.advance(1)?;

@@ -174,7 +174,7 @@ impl NetworkParams {
                 break;
             }
         }
-        Parts { format: Format, tasks, shares, epochs, stop, layers: best }.try_into()
+        Parts { format: Format::default(), tasks, shares, epochs, stop, layers: best }.try_into()
     }
 }
 

@@ -4,7 +4,6 @@ use tipoff_core::{Stage, Watch, setters};
 use super::tuning::{Trial, try_boosting};
 use super::{Method, Tuned};
 use crate::boost::BoostParams;
-use crate::classifier::within;
 use crate::evaluate::Metric;
 use crate::evolve::EvolutionParams;
 use crate::{Error, Learner};
@@ -93,7 +92,7 @@ impl BoostSearch {
         let stage = Stage::new("trying settings", total, watch);
         let rates = |settings: &[f64]| -> Result<_, Error> {
             let (params, ranking) =
-                try_boosting(&self.at(settings).seed(seed), trials, &within(&stage))?;
+                try_boosting(&self.at(settings).seed(seed), trials, &stage.polling())?;
             // A fold that could not be used may have held all of one class.
             Ok((
                 params,
@@ -109,7 +108,7 @@ impl BoostSearch {
                 false => vec![-recall],
             })
         };
-        let mut solutions = evolution.search(&self.bounds, &objectives, &within(&stage))?;
+        let mut solutions = evolution.search(&self.bounds, &objectives, &stage.polling())?;
         solutions.dedup_by(|a, b| a.objectives == b.objectives);
         // The front runs from the highest specificity down, and the first of equals is taken.
         let cost = |at: &usize| solutions[*at].objectives.iter().sum::<f64>();

@@ -6,7 +6,6 @@ use super::fitted::{Parts, Scorer, Tasks};
 use super::{Choice, Dataset, Method, Model, Pipeline, Preset, Tuned};
 use crate::cases::{pick, positive_share, require_both_classes};
 use crate::check::require;
-use crate::classifier::within;
 use crate::prepare::{EncodeParams, Encoder, ScreenParams, SmoteParams};
 use crate::stored::Format;
 use crate::{Cases, Error, Learner};
@@ -145,7 +144,7 @@ impl PipelineParams {
                 let data = data.select(&rows);
                 if require_both_classes(&data.labels).is_ok() {
                     let (_, scorer) =
-                        self.fit_model(&data, &encoder, Some(&encoder), &within(&stage))?;
+                        self.fit_model(&data, &encoder, Some(&encoder), &stage.polling())?;
                     own.push((name.to_owned(), scorer));
                 }
                 stage.advance(1)?;
@@ -160,7 +159,7 @@ impl PipelineParams {
         });
         let base_rate = positive_share(&data.labels);
         Ok(Pipeline(Parts {
-            format: Format,
+            format: Format::default(),
             base_rate: Some(base_rate),
             tuned: Some(tuned),
             encoder,

@@ -107,8 +107,15 @@ impl Pipeline {
         require_sound(booster.names().is_some(), "it does not name its columns")?;
         let encoder = Encoder::identity(booster.names().unwrap_or_default())?;
         let pooled = Scorer { offset: 0.0, model: Model::Booster(booster) };
-        Parts { format: Format, base_rate: None, tuned: None, encoder, tasks: None, pooled }
-            .try_into()
+        Parts {
+            format: Format::default(),
+            base_rate: None,
+            tuned: None,
+            encoder,
+            tasks: None,
+            pooled,
+        }
+        .try_into()
     }
 
     /// Each row's probability of being positive. Columns are found by name, and others are ignored.

@@ -12,7 +12,7 @@ use super::{BoostSearch, Dataset, FrontPoint, Method, PipelineParams};
 use crate::boost::{BoostParams, Monitored, Samples, Trainer, best_rounds};
 use crate::cases::positive_share;
 use crate::check::require;
-use crate::classifier::{sigmoid, within};
+use crate::classifier::sigmoid;
 use crate::evaluate::{Fold, FoldParams, Metric, Ranking, Score};
 use crate::prepare::Encoder;
 use crate::trees::bins::Binned;
@@ -156,7 +156,7 @@ impl PipelineParams {
                 let mut grid = Vec::new();
                 for candidate in candidates {
                     let (method, ranking) =
-                        try_method(&candidate.seeded(self.seed), &trials, &within(&stage))?;
+                        try_method(&candidate.seeded(self.seed), &trials, &stage.polling())?;
                     grid.push((
                         method,
                         Some(ranking.value(*goal)).filter(|value| value.is_finite()),

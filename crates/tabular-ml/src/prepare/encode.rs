@@ -116,7 +116,7 @@ impl EncodeParams {
                 categorical: matches!(cells, Column::Categories(_)),
             });
         }
-        Ok(Encoder(Parts { format: Format, inputs, features }))
+        Ok(Encoder(Parts { format: Format::default(), inputs, features }))
     }
 }
 
@@ -198,7 +198,8 @@ impl Encoder {
         let transform = Transform::Number { fill: None, centre: 0.0, scale: 1.0 };
         let features =
             (0..names.len()).map(|input| Feature { input, transform: transform.clone() });
-        Parts { format: Format, inputs: inputs.collect(), features: features.collect() }.try_into()
+        Parts { format: Format::default(), inputs: inputs.collect(), features: features.collect() }
+            .try_into()
     }
 
     /// The columns that it reads.

@@ -9,7 +9,7 @@ use super::paths::{self, BATCH, Outline};
 use super::quadrature::gauss_legendre;
 use super::{Baseline, Shap, Unit};
 use crate::boost::{Booster, Objective};
-use crate::check::require_at_least;
+use crate::check::{require_at_least, require_within};
 use crate::forest::Forest;
 use crate::trees::Tree;
 use crate::{Classifier, Error};
@@ -104,14 +104,12 @@ impl<'a> TreeExplainer<'a> {
     /// turn, and the base is their mean output. O(rows × nodes).
     ///
     /// # Errors
-    /// [`Error::TooFew`] without rows, [`Error::TooManyRows`] past [`MAX_BACKGROUND`], and those
+    /// [`Error::TooFew`] without rows, [`Error::Limit`] past [`MAX_BACKGROUND`], and those
     /// of [`explain`](Self::explain).
     pub fn background(self, x: ArrayView2<f64>) -> Result<Self, Error> {
-        let (limit, rows) = (MAX_BACKGROUND, x.nrows());
+        let rows = x.nrows();
         require_at_least("background rows", 1, rows)?;
-        if rows > limit {
-            return Err(Error::TooManyRows { method: "a background", limit, rows });
-        }
+        require_within("background rows", MAX_BACKGROUND, rows)?;
         let base = self.ensemble.outputs(x)?.sum() / rows as f64;
         Ok(Self { base, background: Some(Background::new(self.ensemble.parts().0, x)), ..self })
     }
@@ -151,7 +149,7 @@ impl<'a> TreeExplainer<'a> {
     /// gives the Shapley values. It takes about the depth times as long as they do.
     ///
     /// # Errors
-    /// As [`Self::explain`], and [`Error::TooManyRows`] past [`MAX_INTERACTION_CELLS`].
+    /// As [`Self::explain`], and [`Error::Limit`] past [`MAX_INTERACTION_CELLS`].
     pub fn interactions(&self, x: ArrayView2<f64>) -> Result<Array3<f64>, Error> {
         self.interactions_with(x, unwatched)
     }
@@ -205,8 +203,6 @@ impl<'a> TreeExplainer<'a> {
 
 pub(super) fn interaction_cells(rows: usize, features: usize) -> Result<Array3<f64>, Error> {
     let limit = MAX_INTERACTION_CELLS / features.max(1) / features.max(1);
-    if rows > limit {
-        return Err(Error::TooManyRows { method: "a table of these interactions", limit, rows });
-    }
+    require_within("rows for a table of these interactions", limit, rows)?;
     Ok(Array3::zeros((rows, features, features)))
 }

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use super::{Split, single};
 use crate::Error;
 use crate::cases::require_present_or_missing;
-use crate::check::require_at_least;
+use crate::check::{require_at_least, require_within};
 
 /// The most training rows of a tree model.
 pub const MAX_TREE_ROWS: usize = 50_000_000;
@@ -41,10 +41,7 @@ impl Binned {
     pub fn new(x: ArrayView2<f64>, bins: usize) -> Result<Self, Error> {
         require_at_least("rows", 1, x.nrows())?;
         require_at_least("columns", 1, x.ncols())?;
-        if x.nrows() > MAX_TREE_ROWS {
-            let (limit, rows) = (MAX_TREE_ROWS, x.nrows());
-            return Err(Error::TooManyRows { method: "a tree model", limit, rows });
-        }
+        require_within("rows for a tree model", MAX_TREE_ROWS, x.nrows())?;
         require_present_or_missing(x)?;
         let blocks: Vec<_> = x.axis_chunks_iter(Axis(1), LANES).collect();
         let (tops, blocks): (Vec<_>, _) =

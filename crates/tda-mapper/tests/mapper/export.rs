@@ -1,5 +1,5 @@
 use serde_json::{Value, json};
-use tda_mapper::{Error, Lens, MapperGraph};
+use tda_mapper::{Error, Lens, MapperGraph, UnknownFormat};
 
 use crate::{column, covering, dbscan, line_graph};
 
@@ -55,7 +55,10 @@ fn a_damaged_graph_is_refused() {
         assert!(serde_json::from_value::<MapperGraph>(stored).is_err());
     }
     let load = MapperGraph::from_json;
-    assert!(matches!(load(r#"{"format": 2}"#), Err(Error::Format { found: 2 })));
+    assert!(matches!(
+        load(r#"{"format": 2}"#),
+        Err(Error::Format(UnknownFormat { found: 2, known: 1 }))
+    ));
     assert!(matches!(load(&FORMAT_1[..90]), Err(Error::Json(_))));
     let no_bins = FORMAT_1.replace("\"bins\": 2", "\"bins\": 0");
     assert!(matches!(load(&no_bins), Err(Error::Param { name: "bins", .. })));

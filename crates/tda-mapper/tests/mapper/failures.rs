@@ -35,7 +35,7 @@ fn a_clusterers_own_error_comes_back_and_its_answers_are_checked() {
     assert!(
         matches!(own, Error::Clusterer { bin: Some(0), cause } if cause.is::<std::fmt::Error>())
     );
-    assert!(matches!(error(|| Ok(vec![Some(0)])), Error::Count { need: 2, got: 1, .. }));
+    assert!(matches!(error(|| Ok(vec![Some(0)])), Error::Shape { need: 2, got: 1, .. }));
     assert!(error(|| Ok(vec![Some(0), None])).to_string().contains("point 1 is noise"));
 }
 
@@ -78,7 +78,7 @@ fn bad_settings_and_lenses_are_named() {
     for (want, error) in errors {
         assert!(matches!(error, Error::Param { name, .. } if name == want), "{want}: {error}");
     }
-    assert!(matches!(error_of(&fine, &LINE[..3], kmeans), Error::Count { need: 4, got: 3, .. }));
+    assert!(matches!(error_of(&fine, &LINE[..3], kmeans), Error::Shape { need: 4, got: 3, .. }));
     // This selection would cluster nothing.
     let unused = select.select(&x, &top, &KMeansParams::default().clusters(0));
     assert!(matches!(unused, Err(Error::Clusterer { bin: None, .. })));

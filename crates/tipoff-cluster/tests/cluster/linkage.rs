@@ -38,5 +38,5 @@ fn equal_rows_are_never_split() {
 fn too_many_points_are_refused() {
     let points = MAX_LINKAGE_POINTS + 1;
     let error = LinkageParams::default().fit(Array2::zeros((points, 1)).view()).unwrap_err();
-    assert_eq!(error, Error::TooManyPoints { method: "linkage", limit: points - 1, points });
+    assert_eq!(error, Error::Limit { what: "points for linkage", limit: points - 1, got: points });
 }

@@ -36,8 +36,8 @@ use serde::{Deserialize, Serialize};
 use tda_mapper::SelectionParams;
 use tipoff_core::{Stage, Watch, stream, unwatched};
 
-use crate::Error;
-use crate::rivals::{RivalParams, polling, require_rows};
+use crate::error::{Error, require};
+use crate::rivals::{RivalParams, require_rows};
 
 /// Experiments run side by side while their returns have at most this many cells together.
 const CELLS_IN_FLIGHT: usize = 16_000_000;
@@ -170,16 +170,11 @@ impl MonteCarloParams {
         ) -> Result<(), Error> {
             let repeats = (0..list.len()).any(|at| list[..at].contains(&list[at]));
             let need = "a list of at least one, with none repeated";
-            match list.is_empty() || repeats {
-                true => Err(Error::Param { name, need, got: format!("{list:?}") }),
-                false => Ok(()),
-            }
+            require(!list.is_empty() && !repeats, name, need, list)
         }
         distinct("mus", &self.mus)?;
         distinct("methods", names)?;
-        if self.companies == 0 {
-            return Err(Error::Param { name: "companies", need: "at least 1", got: "0".into() });
-        }
+        require(self.companies > 0, "companies", "at least 1", 0)?;
         self.mus
             .iter()
             .try_for_each(|&mu| self.experiment.clone().uninformed_mean(mu).validate())?;
@@ -203,7 +198,7 @@ impl MonteCarloParams {
         let seed = seed ^ self.experiment.seed;
         let seeds = job.company.map_or(&[][..], |company| &company.members);
         let params = self.experiment.clone().uninformed_mean(job.mu).seed(seed);
-        let watch = &polling(stage);
+        let watch = &stage.polling();
         let experiment = &params.run_with(network, seeds, watch)?;
 
         let mut contest =

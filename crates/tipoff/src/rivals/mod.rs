@@ -6,7 +6,6 @@
 mod screened;
 
 use std::cell::OnceCell;
-use std::ops::ControlFlow;
 
 use ndarray::{ArrayView1, ArrayView2, Axis};
 #[cfg(feature = "screen")]
@@ -17,9 +16,9 @@ use tabular_ml::anomaly::{
     Clustering, IsolationForestParams, KnnParams, Lof, LofParams, OneClassSvmParams,
     TopClusterParams, above_percentile,
 };
-use tipoff_core::{Stage, Watch};
+use tipoff_core::Watch;
 
-use crate::Error;
+use crate::error::{Error, require};
 
 /// The most agents, or investor-company pairs, in one run of a rival. Most cost their square.
 pub const MAX_ROWS: usize = 20_000;
@@ -158,9 +157,7 @@ pub(crate) struct Features<'a> {
 }
 
 pub(crate) fn require_rows(rows: usize) -> Result<(), Error> {
-    let need = "at most 20000 for a rival of Algorithm 1";
-    let refusal = || Error::Param { name: "traders", need, got: rows.to_string() };
-    (rows <= MAX_ROWS).then_some(()).ok_or_else(refusal)
+    require(rows <= MAX_ROWS, "traders", "at most 20000 for a rival of Algorithm 1", rows)
 }
 
 impl RivalParams {
@@ -214,9 +211,4 @@ impl RivalParams {
             }
         }
     }
-}
-
-/// A watch for the steps within one unit of `stage`: it reports nothing new, but can cancel.
-pub(crate) fn polling<'a>(stage: &'a Stage) -> impl Watch + Copy + 'a {
-    |_| stage.advance(0).map_or(ControlFlow::Break(()), ControlFlow::Continue)
 }

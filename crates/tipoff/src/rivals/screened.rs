@@ -132,7 +132,7 @@ impl RivalParams {
             lof: &std::cell::OnceCell::new(),
         };
         let select = |&rival| {
-            let rows = self.select(rival, features, seed, &crate::rivals::polling(stage))?;
+            let rows = self.select(rival, features, seed, &stage.polling())?;
             Ok(rows
                 .into_iter()
                 .map(|row| &pairs[row].summary)

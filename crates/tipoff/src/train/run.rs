@@ -6,7 +6,7 @@ use tabular_ml::svm::MAX_SVM_ROWS;
 use tipoff_core::{Watch, setters, unwatched};
 
 use super::{Contender, Studies, Training, TrainingCases};
-use crate::Error;
+use crate::error::{Error, require};
 
 /// The models that the multi-task paper also fits to each task alone.
 const SINGLE_TASK: [Preset; 5] =
@@ -113,8 +113,18 @@ impl TrainParams {
     /// Each pipeline with its name, and a note for each that cannot run.
     fn entrants(&self, data: &Dataset) -> Result<(Vec<Entrant>, Vec<String>), Error> {
         let (has_tasks, is_alone) = (data.task.is_some(), self.models.len() == 1);
-        require(is_alone || self.settings.is_empty(), "--set", "for a single model", "several")?;
-        require(has_tasks || !self.single_task, "--task", "given to fit each task alone", "none")?;
+        require(
+            is_alone || self.settings.is_empty(),
+            "--set",
+            "for a single model",
+            format_args!("several"),
+        )?;
+        require(
+            has_tasks || !self.single_task,
+            "--task",
+            "given to fit each task alone",
+            format_args!("none"),
+        )?;
         require(
             has_tasks || self.models != [Preset::Mtl],
             "--task",
@@ -142,7 +152,12 @@ impl TrainParams {
                 }
             }
         }
-        require(!entrants.is_empty(), "--model", "at least one that can run", "none")?;
+        require(
+            !entrants.is_empty(),
+            "--model",
+            "at least one that can run",
+            format_args!("none"),
+        )?;
         Ok((entrants, notes))
     }
 
@@ -172,12 +187,3 @@ impl TrainParams {
 
 /// A pipeline and its name.
 pub(super) type Entrant = (String, PipelineParams);
-
-pub(super) fn require(
-    holds: bool,
-    name: &'static str,
-    need: &'static str,
-    got: &str,
-) -> Result<(), Error> {
-    holds.then_some(()).ok_or_else(|| Error::Param { name, need, got: got.into() })
-}

@@ -6,8 +6,8 @@ use tabular_ml::pipeline::{Dataset, Preset};
 use tipoff_core::{Watch, setters};
 
 use super::TrainParams;
-use super::run::{Entrant, require};
-use crate::Error;
+use super::run::Entrant;
+use crate::error::{Error, require};
 
 /// Which further comparisons to make. By default none.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -57,15 +57,10 @@ impl Studies {
     /// Refuses before any model is fitted.
     pub(super) fn check(&self, data: &Dataset) -> Result<(), Error> {
         let has_tasks = self.task_sets.is_none() || data.task.is_some();
-        require(has_tasks, "--task", "given to study the number of tasks", "none")?;
+        require(has_tasks, "--task", "given to study the number of tasks", format_args!("none"))?;
         for threshold in &self.thresholds {
             let is_share = *threshold > 0.0 && *threshold <= 1.0;
-            require(
-                is_share,
-                "--study-screening",
-                "above 0 and at most 1",
-                &threshold.to_string(),
-            )?;
+            require(is_share, "--study-screening", "above 0 and at most 1", threshold)?;
         }
         self.windows.iter().try_for_each(|window| {
             let exists = data.frame.columns().any(|(name, _)| is_of(name, window));

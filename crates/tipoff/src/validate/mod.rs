@@ -47,7 +47,7 @@ pub use files::FILES;
 pub use pair::{LEVEL, PairTest, PeriodShape, ValidatedPair};
 pub use summary::Summary;
 
-use crate::Error;
+use crate::error::{Error, require};
 use crate::screen::{Screen, ScreenParams, Suspects};
 
 /// The settings of a validation.
@@ -210,10 +210,7 @@ impl ValidateParams {
         if self.check_grid {
             self.finer_clouds().validate()?;
         }
-        match self.min_days {
-            2.. => Ok(()),
-            got => Err(Error::Param { name: "min_days", need: "at least 2", got: got.to_string() }),
-        }
+        require(self.min_days >= 2, "min_days", "at least 2", self.min_days)
     }
 
     fn is_testable(&self, pair: &ValidatedPair) -> bool {
@@ -226,7 +223,7 @@ impl ValidateParams {
         let earlier = market.with_trades_before((0..self.screen.study.horizon).fold(holdout, back));
         if earlier.trade_count() == 0 || market.trades().all(|trade| trade.date < holdout) {
             let need = "a date with trades both before and after it";
-            return Err(Error::Param { name: "holdout", need, got: holdout.to_string() });
+            return Err(Error::param("holdout", need, holdout));
         }
         self.screen.run_with(&earlier, watch)
     }

@@ -1,7 +1,5 @@
 //! The tests of one pair.
 
-use std::ops::ControlFlow;
-
 use gpd_fit::paper::{WaldParams, WaldTest};
 use gpd_fit::{CloudParams, Clouds, Fit, FitParams, Form, PermutationTest, Projected, Sample};
 use insider_features::{Cloud, PairClouds};
@@ -83,8 +81,7 @@ impl ValidateParams {
     }
 
     pub(super) fn test(&self, pair: &ValidatedPair, stage: &Stage) -> Result<PairTest, Error> {
-        // Inner work can be cancelled, but only whole pairs count as progress.
-        let watch = |_| stage.advance(0).map_or(ControlFlow::Break(()), ControlFlow::Continue);
+        let watch = stage.polling();
         let PairClouds { investor, company, periods: [measured, ordinary], .. } = &pair.clouds;
         let stream = (investor.index() as u64) << 32 | company.index() as u64;
         let permutation = self.permutation.clone().stream(stream);
