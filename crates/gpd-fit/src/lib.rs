@@ -1,27 +1,6 @@
-//! GPD here is the **Gibbs distribution for persistence diagrams**, not the
-//! generalised Pareto distribution. This crate fits it, and tests whether two
-//! point clouds have the same shape.
+#![doc = include_str!("../README.md")]
 //!
-//! ```
-//! use gpd_fit::{CloudParams, FitParams, PermutationParams, Projected, Sample, Variance};
-//! use ndarray::Array2;
-//! use rand::RngExt;
-//!
-//! let mut rng = tipoff_core::stream(1, 0);
-//! let mut square = || Array2::from_shape_simple_fn((80, 2), || rng.random_range(-1.0..1.0));
-//! let (wide, narrow) = (square() * 3.0, square());
-//!
-//! // Do the two samples differ in shape?
-//! let clouds = CloudParams::default().pool(Sample::new(wide.view()), Sample::new(narrow.view()))?;
-//! assert!(PermutationParams::default().shape_test(&clouds)?.p_value < 0.01);
-//!
-//! // Describe the peaks of the first.
-//! let [of_wide, _] = clouds.diagrams()?;
-//! let fit = FitParams::default().fit(&Projected::new(&of_wide[0])?)?;
-//! assert_eq!(fit.theta().len(), 4);
-//! assert!(fit.standard_errors(Variance::Sandwich)[1].is_some());
-//! # Ok::<(), gpd_fit::Error>(())
-//! ```
+//! ## Where to look
 //!
 //! | To | Use |
 //! |---|---|
@@ -30,13 +9,7 @@
 //! | Fit the model to an H0 or H1 diagram, or choose its size | [`Projected`], [`FitParams`] |
 //! | Evaluate the pseudo-likelihood and its derivatives | [`Likelihood`] |
 //! | Run the published tests, which do not hold their level | [`paper`] |
-//!
-//! The method is that of Goel, Hansen and Kanniainen, "Topological Clustering of
-//! Agents in Information Contagions: Application to Financial Markets";
-//! [`Form`] states the model and how it departs from theirs. The parameters
-//! describe a diagram and no more: each point's neighbours are chosen by that
-//! same point, so a fit does not recover the law that drew the diagram. For a
-//! p-value, use the permutation test.
+//! | Read the model, and how it departs from the paper | [`Form`] |
 
 mod clouds;
 mod conditional;

@@ -1,19 +1,6 @@
-//! Distances, neighbour search and clustering on `ndarray` arrays, one point a row.
+#![doc = include_str!("../README.md")]
 //!
-//! ```
-//! use ndarray::array;
-//! use tipoff_cluster::{DbscanParams, KMeansParams, Metric, silhouette};
-//!
-//! let x = array![[0.0, 0.0], [0.0, 1.0], [9.0, 9.0], [9.0, 8.0], [9.0, 5.0]];
-//!
-//! let kmeans = KMeansParams::default().clusters(2).fit(x.view())?;
-//! assert_eq!(kmeans.labels, [0, 0, 1, 1, 1]);
-//! assert!(silhouette(x.view(), &kmeans.labels, Metric::Euclidean)?.mean > 0.7);
-//!
-//! let dbscan = DbscanParams::default().radius(1.0).min_points(2).fit(x.view())?;
-//! assert_eq!(dbscan.labels, [Some(0), Some(0), Some(1), Some(1), None]);
-//! # Ok::<(), tipoff_cluster::Error>(())
-//! ```
+//! ## Where to look
 //!
 //! | To | Use |
 //! |---|---|
@@ -23,10 +10,6 @@
 //! | Find dense groups and leave out noise | [`DbscanParams`] |
 //! | Build and cut a tree of merges | [`LinkageParams`] |
 //! | Judge a clustering | [`silhouette()`] |
-//!
-//! Work is spread over the current `rayon` pool, and no result depends on the
-//! number of threads. Functions whose names end in `_with` take a [`Watch`],
-//! which hears of progress and can cancel.
 
 mod dbscan;
 mod error;

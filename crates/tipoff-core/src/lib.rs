@@ -1,14 +1,15 @@
-//! What the tipoff crates share: progress and cancellation, seeded random
-//! streams, a table with named columns, and p-value adjustment.
+#![doc = include_str!("../README.md")]
 //!
-//! ```
-//! use tipoff_core::{Cell, Table, benjamini_hochberg};
+//! ## Where to look
 //!
-//! let q = benjamini_hochberg(&[0.01, 0.5])?;
-//! let table = Table::over(&q).column("q_value", |q| *q).finish();
-//! assert_eq!(table.cell(0, 0), Some(Cell::Number(0.02)));
-//! # Ok::<(), tipoff_core::NotAProbability>(())
-//! ```
+//! | To | Use |
+//! |---|---|
+//! | Report progress and be cancelled | [`Watch`], [`Stage`] |
+//! | Draw random numbers | [`stream`] |
+//! | Show rows as named columns | [`Table`] |
+//! | Version what is stored | [`Format`] |
+//! | Adjust p-values | [`benjamini_hochberg`], [`holm`] |
+//! | Write a settings struct's setters and checks | [`setters!`], [`param_checks!`] |
 
 mod adjust;
 mod format;
