@@ -116,3 +116,23 @@ fn a_spread_ignores_threads_and_can_be_cancelled() {
     let cancelled = model.spread_with(&[], 300, 4, |_| ControlFlow::Break(()));
     assert_eq!(cancelled, Err(Error::Cancelled));
 }
+
+#[test]
+fn many_senders_at_once_match_the_closed_form() {
+    const RUNS: usize = 20_000;
+    // Listener 300 + n hears from the seeds below 300 that 37 (n + 1) divides; most seeds have no arc.
+    let tellers = |listener: u32| (0..300).filter(move |seed| seed % (37 * (listener + 1)) == 0);
+    let arcs =
+        (0..6).flat_map(|listener| tellers(listener).map(move |seed| (seed, 300 + listener)));
+    let network = Network::from_edges(306, arcs, Direction::Forward).unwrap();
+    let seeds: Vec<_> = (0..300).rev().map(Agent).collect();
+    for p in [0.0, 0.03, 0.5, 1.0] {
+        let model = CascadeModel::uniform(&network, p).unwrap();
+        let got = model.spread(&seeds, RUNS, 1).unwrap().probabilities();
+        for listener in 0..6 {
+            let want = 1.0 - (1.0 - p).powi(tellers(listener).count() as i32);
+            let error = (want * (1.0 - want) / RUNS as f64).sqrt();
+            assert!((got[300 + listener as usize] - want).abs() <= 4.0 * error, "{p}, {listener}");
+        }
+    }
+}

@@ -1,15 +1,18 @@
 //! The independent cascade model.
 
-use ndarray::Array1;
+mod burst;
+mod simulator;
+mod spread;
+
 use petgraph::visit::{EdgeRef, GraphProp, IntoEdgeReferences, NodeIndexable};
-use rand::{Rng, RngExt};
-use rand_distr::Exp1;
 use rayon::prelude::*;
 use tipoff_core::{Stage, Watch, stream, unwatched};
 
-use crate::error::{Error, require, require_agent, require_size, require_within};
+use crate::error::{Error, require, require_size, require_within};
 use crate::network::Adjacency;
 use crate::{Agent, MAX_AGENTS, Network};
+pub use simulator::{Informed, Simulator};
+pub use spread::Spread;
 
 /// The most runs of one [`CascadeModel::spread`].
 pub const MAX_RUNS: usize = 1_000_000_000;
@@ -132,18 +135,7 @@ impl CascadeModel {
     /// # Errors
     /// [`Error::UnknownAgent`] for a seed outside the network.
     pub fn simulator(&self, seeds: &[Agent]) -> Result<Simulator<'_>, Error> {
-        let mut is_informed = vec![false; self.agents()];
-        let mut queue = Vec::new();
-        for &seed in seeds {
-            require_agent(seed.index(), self.agents())?;
-            if !std::mem::replace(&mut is_informed[seed.index()], true) {
-                queue.push(seed);
-            }
-        }
-        let seeds = queue.len();
-        // The spare place takes the write that a repeated telling discards.
-        queue.resize(self.agents() + 1, Agent(0));
-        Ok(Simulator { model: self, seeds, informed: seeds, queue, is_informed })
+        Simulator::new(self, seeds)
     }
 
     /// Runs many cascades in parallel and counts whom they inform.
@@ -180,177 +172,5 @@ impl CascadeModel {
         };
         let parts = (0..workers).into_par_iter().map(work);
         parts.try_reduce_with(|a, b| Ok(a.merge(&b))).unwrap_or(Err(Error::Cancelled))
-    }
-}
-
-/// How one agent came to know.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Informed {
-    /// Who was informed.
-    pub agent: Agent,
-    /// In which round; the seeds know in round 0.
-    pub round: u32,
-    /// By whom; nobody for a seed. Of several tellers in one round, the one informed first.
-    pub by: Option<Agent>,
-}
-
-/// Runs cascades from fixed seeds, reusing its memory.
-///
-/// A run costs O(informed agents + successful tries), and with probabilities
-/// by edge O(arcs of the informed agents).
-///
-/// ```
-/// use contagion_sim::{Agent, CascadeModel, Direction, Network, stream};
-///
-/// let path = Network::from_edges(3, [(0, 1), (1, 2)], Direction::Both)?;
-/// let model = CascadeModel::uniform(&path, 1.0)?;
-/// let last = model.simulator(&[Agent(0)])?.trace(&mut stream(0, 0))[2];
-/// assert_eq!((last.agent, last.round, last.by), (Agent(2), 2, Some(Agent(1))));
-/// # Ok::<(), contagion_sim::Error>(())
-/// ```
-#[derive(Clone, Debug)]
-pub struct Simulator<'a> {
-    model: &'a CascadeModel,
-    seeds: usize,
-    informed: usize,
-    queue: Vec<Agent>,
-    is_informed: Vec<bool>,
-}
-
-impl Simulator<'_> {
-    /// The agents that one cascade informs, seeds first and then as they learn.
-    pub fn informed(&mut self, rng: &mut impl Rng) -> &[Agent] {
-        self.run(rng, |_, _| {});
-        &self.queue[..self.informed]
-    }
-
-    /// The cascade of [`Self::informed`], with when and by whom.
-    pub fn trace(&mut self, rng: &mut impl Rng) -> Vec<Informed> {
-        let seed = |&agent| Informed { agent, round: 0, by: None };
-        let mut trace: Vec<Informed> = self.queue[..self.seeds].iter().map(seed).collect();
-        self.run(rng, |teller, agent| {
-            let teller = trace[teller];
-            trace.push(Informed { agent, round: teller.round + 1, by: Some(teller.agent) });
-        });
-        trace
-    }
-
-    /// `learns` gets the teller's place in the queue, and the newly informed agent.
-    fn run(&mut self, rng: &mut impl Rng, mut learns: impl FnMut(usize, Agent)) {
-        let (queue, is_informed) = (&mut self.queue[..], &mut self.is_informed[..]);
-        queue[self.seeds..self.informed].iter().for_each(|a| is_informed[a.index()] = false);
-        let CascadeModel { adjacency, hazards } = self.model;
-        let (mut place, mut informed) = (0, self.seeds);
-        let mut gap: f64 = rng.sample(Exp1);
-        while place < informed {
-            let sender = queue[place];
-            let span = adjacency.span(sender);
-            let targets = &adjacency.targets[span.clone()];
-            let tell = |target: Agent| {
-                // Whether the target knew already is unpredictable, so nothing branches on it.
-                let is_new = !std::mem::replace(&mut is_informed[target.index()], true);
-                queue[informed] = target;
-                informed += usize::from(is_new);
-                if is_new {
-                    learns(place, target);
-                }
-            };
-            gap = match hazards {
-                Hazards::Uniform(hazard) => leap(targets, *hazard, gap, rng, tell),
-                Hazards::BySender(all) => leap(targets, all[sender.index()], gap, rng, tell),
-                Hazards::ByArc(all) => walk(targets, &all[span], gap, rng, tell),
-            };
-            place += 1;
-        }
-        self.informed = informed;
-    }
-}
-
-/// Tries arcs of one hazard, given the hazard left before the next success, and returns what is left.
-#[inline]
-fn leap(
-    mut targets: &[Agent],
-    hazard: f64,
-    mut gap: f64,
-    rng: &mut impl Rng,
-    mut tell: impl FnMut(Agent),
-) -> f64 {
-    let arcs_per_unit = hazard.recip();
-    loop {
-        let total = hazard * f64::from(targets.len() as u32);
-        if gap >= total {
-            return gap - total;
-        }
-        let failures = ((gap * arcs_per_unit) as u32 as usize).min(targets.len() - 1);
-        tell(targets[failures]);
-        targets = &targets[failures + 1..];
-        gap = rng.sample(Exp1);
-    }
-}
-
-/// [`leap`] for arcs of different hazards.
-#[inline]
-fn walk(
-    targets: &[Agent],
-    hazards: &[f64],
-    mut gap: f64,
-    rng: &mut impl Rng,
-    mut tell: impl FnMut(Agent),
-) -> f64 {
-    for (&target, hazard) in targets.iter().zip(hazards) {
-        gap -= hazard;
-        if gap < 0.0 {
-            tell(target);
-            gap = rng.sample(Exp1);
-        }
-    }
-    gap
-}
-
-/// What many cascades from the same seeds reached. Sizes include the seeds.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Spread {
-    runs: usize,
-    times_informed: Vec<u32>,
-    total: u64,
-    total_of_squares: u128,
-}
-
-impl Spread {
-    fn empty(agents: usize) -> Self {
-        Self { runs: 0, times_informed: vec![0; agents], total: 0, total_of_squares: 0 }
-    }
-
-    fn count(&mut self, informed: &[Agent]) {
-        informed.iter().for_each(|agent| self.times_informed[agent.index()] += 1);
-        self.runs += 1;
-        self.total += informed.len() as u64;
-        self.total_of_squares += (informed.len() as u128).pow(2);
-    }
-
-    fn merge(mut self, other: &Self) -> Self {
-        self.times_informed.iter_mut().zip(&other.times_informed).for_each(|(a, b)| *a += b);
-        self.runs += other.runs;
-        self.total += other.total;
-        self.total_of_squares += other.total_of_squares;
-        self
-    }
-
-    /// The mean size of a cascade.
-    pub fn mean(&self) -> f64 {
-        self.total as f64 / self.runs as f64
-    }
-
-    /// The standard error of [`Self::mean`]; NaN after one run.
-    pub fn standard_error(&self) -> f64 {
-        let runs = self.runs as f64;
-        let scatter = self.runs as u128 * self.total_of_squares - u128::from(self.total).pow(2);
-        (scatter as f64 / (runs - 1.0)).sqrt() / runs
-    }
-
-    /// For each agent, the share of the runs that informed it.
-    pub fn probabilities(&self) -> Array1<f64> {
-        self.times_informed.iter().map(|&times| f64::from(times) / self.runs as f64).collect()
     }
 }
