@@ -8,6 +8,7 @@ Each DIR is a folder from `tipoff simulate`. Scores are rounded and capped at
 
 import sys
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -18,15 +19,20 @@ def read(folder: Path, table: str) -> pd.DataFrame:
     return pd.read_csv(next(folder.glob(f"{table}.csv*")))
 
 
-def flagged_pairs(folder: Path) -> set[tuple[str, str]]:
-    closes = read(folder, "prices").pivot(
-        index="date", columns="company", values="close"
-    )
+def windows(released: Any, days: int) -> Any:
+    """For each trading day, the announcement in whose window it lies, or -1."""
+    event = np.full(days, -1)
+    for index, day in reversed(list(enumerate(released))):
+        event[max(day - 4, 0) : day] = index
+    event[released] = -1
+    return event
+
+
+def p_values(trades: Any, closes: Any, news: Any) -> dict[tuple[str, str], float]:
     returns = closes.apply(np.log).diff()
     abnormal = returns.sub(returns.mean(axis=1), axis=0)
-    trades, news = read(folder, "trades"), read(folder, "announcements")
     trades["net"] = trades.quantity.where(trades.side == "buy", -trades.quantity)
-    p_values = {}
+    found = {}
     for company, own in trades.groupby("company"):
         days = closes.index.get_indexer(sorted(set(news.date[news.company == company])))
         change = abnormal[company].fillna(0).to_numpy()
@@ -34,10 +40,7 @@ def flagged_pairs(folder: Path) -> set[tuple[str, str]]:
         reaction = (change + np.append(change[1:], 0)) / sigma.to_numpy() / np.sqrt(2)
         scores = np.clip(np.round(reaction[days]), -3, 3).astype(int)
         chances = np.bincount(scores + 3, minlength=7) / len(scores)
-        event = np.full(len(closes), -1)
-        for index, day in reversed(list(enumerate(days))):
-            event[max(day - 4, 0) : day] = index
-        event[days] = -1
+        event = windows(days, len(closes))
         own = own.assign(event=event[closes.index.get_indexer(own.date)])
         nets = own[own.event >= 0].groupby(["investor", "event"]).net.sum()
         for investor, bets in nets[nets != 0].groupby("investor"):
@@ -47,9 +50,17 @@ def flagged_pairs(folder: Path) -> set[tuple[str, str]]:
                 null = np.ones(1)
                 for side in sides:
                     null = np.convolve(null, chances[::side])
-                p_values[investor, company] = min(1.0, null[total:].sum())
-    q_values = false_discovery_control(list(p_values.values()))
-    tests = zip(p_values.items(), q_values, strict=True)
+                found[investor, company] = min(1.0, null[total:].sum())
+    return found
+
+
+def flagged_pairs(folder: Path) -> set[tuple[str, str]]:
+    closes = read(folder, "prices").pivot(
+        index="date", columns="company", values="close"
+    )
+    found = p_values(read(folder, "trades"), closes, read(folder, "announcements"))
+    q_values = false_discovery_control(list(found.values()))
+    tests = zip(found.items(), q_values, strict=True)
     return {pair for (pair, p), q in tests if p <= 0.001 and q <= 0.05}
 
 

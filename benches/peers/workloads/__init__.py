@@ -1,0 +1,1 @@
+"""Each module gives `WORKLOADS`: seeded inputs, the peers, and a test of agreement."""
