@@ -1,4 +1,6 @@
 #!/usr/bin/env bash
-# Real filings and vendor files are read rightly, and the indicators match a reference table.
+# Real filings and vendor files are read rightly, the indicators match a reference table,
+# and Chinese news, which the default build leaves out, is scored.
 set -euo pipefail
 python3 .ci/checks/filings.py
+cargo test --package insider-features --features chinese --test indicators lexicon

@@ -1,10 +1,11 @@
 //! Indicators and labels through the public API.
 
 mod labels;
+mod lexicon;
 mod ratios;
 mod timing;
 
-use insider_features::indicators::{ITEMS, Indicator, Lexicon, Paper, TERMS, catalogue};
+use insider_features::indicators::{ITEMS, Indicator, Paper, TERMS, catalogue};
 
 fn table(header: &str, rows: impl Iterator<Item = Vec<String>>) -> String {
     let rule = "|---".repeat(header.split('|').count());
@@ -59,16 +60,4 @@ fn the_nsga_paper_has_sixteen_and_every_entry_has_inputs() {
         16
     );
     assert!(catalogue().all(|entry| !entry.inputs().is_empty()));
-}
-
-#[test]
-fn chinese_needs_its_feature() {
-    let lexicon = Lexicon::new([("亏损", -1.0), ("增长", 1.0)]);
-    assert_eq!(lexicon.is_ok(), cfg!(feature = "chinese"));
-    if let Ok(lexicon) = lexicon {
-        assert_eq!(
-            ["公司出现亏损，收入没有增长", "a loss"].map(|text| lexicon.tone(text)),
-            [Some(-2.0), None]
-        );
-    }
 }
