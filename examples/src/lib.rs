@@ -9,7 +9,7 @@ use tipoff::io::cases::CaseParams;
 use tipoff::io::{OutputFolder, ReadParams, TableKind, read_raw_tables};
 use tipoff::market::indicators::{IndicatorParams, Paper};
 use tipoff::market::labels::ControlParams;
-use tipoff::ml::evaluate::Metric;
+use tipoff::ml::evaluate::{Metric, auc};
 use tipoff::train::{Roles, TrainingCases};
 
 /// Any failure of an example.
@@ -40,10 +40,14 @@ pub fn cases(
     let scratch = tempfile::tempdir()?;
     let folder = std::env::args().nth(1).map_or_else(|| scratch.path().into(), PathBuf::from);
     if folder == scratch.path() {
+        let truths = made_up::write(&folder)?;
+        let (leaks, chances): (Vec<_>, Vec<_>) =
+            truths.iter().map(|truth| (truth.leaks, truth.chance_of_leak())).unzip();
         println!(
-            "Made-up tables: the figures show the method, and say nothing about real markets."
+            "Made-up tables: the figures show the method, and say nothing about real markets.\n\
+             Without the run-up, the true chances of a leak have an AUC of {:.3}.",
+            auc(&leaks, &chances)?
         );
-        made_up::write(&folder)?;
     }
     let mut read = ReadParams::default();
     let labels = (rows == TableKind::Trades).then_some(TableKind::Defendants);

@@ -1,5 +1,8 @@
-//! Raw tables of made-up companies. In a fifth of them an officer buys before the one
-//! announcement, and the price and volume run up. Nothing else depends on the label.
+//! Raw tables of made-up companies, each with one insider and one announcement.
+//!
+//! The insider is likelier to trade on a leak if a director, and the higher the share's beta.
+//! A leak then makes price and volume run up. Both halves are needed: the SHAP paper's
+//! indicators describe people and firms, and only the other papers' look at the run-up.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -20,7 +23,21 @@ fn name(number: usize) -> String {
     format!("Z{0}a{0}{0}u{1}{1} Q{1}o{2}{2}i{2}", letters[0], letters[1], letters[2])
 }
 
-pub fn write(folder: &Path) -> std::io::Result<()> {
+/// What a model has to find out about one company.
+pub struct Truth {
+    pub beta: f64,
+    pub is_director: bool,
+    pub leaks: bool,
+}
+
+impl Truth {
+    pub fn chance_of_leak(&self) -> f64 {
+        let log_odds = -2.5 + 1.5 * f64::from(self.is_director) + 3.0 * (self.beta - 1.0);
+        1.0 / (1.0 + (-log_odds).exp())
+    }
+}
+
+pub fn write(folder: &Path) -> std::io::Result<Vec<Truth>> {
     let items: Vec<&str> = ITEMS.iter().map(|item| item.name).collect();
     let mut files = BTreeMap::from([
         ("companies", "company,exchange,industry\n".to_owned()),
@@ -36,7 +53,7 @@ pub fn write(folder: &Path) -> std::io::Result<()> {
             "company,date,close,high,low,bid,ask,volume,shares_outstanding,float_shares\n".into(),
         ),
         ("statements", format!("company,period_end,published,{}\n", items.join(","))),
-        ("trades", "investor,name,company,date,side,is_officer\n".into()),
+        ("trades", "investor,name,company,date,side,is_director\n".into()),
     ]);
     let mut add = |file, row: String| files.entry(file).or_default().extend([&*row, "\n"]);
     let mut rng = tipoff_core::stream(0, 0);
@@ -49,17 +66,26 @@ pub fn write(folder: &Path) -> std::io::Result<()> {
     for (day, market) in days.iter().zip(&market) {
         add("factors", format!("{day},{market},{},{},0.0001", 0.008 * noise(), 0.008 * noise()));
     }
+    let mut truths = Vec::new();
     for number in 0..COMPANIES {
-        let (id, leaks, officer) = (format!("C{number:03}"), number % 5 == 0, name(number));
+        let mut truth =
+            Truth { beta: 1.0 + 0.5 * noise(), is_director: noise() > 0.0, leaks: false };
+        truth.leaks = noise().abs() < truth.chance_of_leak();
+        let Truth { beta, is_director, leaks } = truth;
+        truths.push(truth);
+        let (id, insider) = (format!("C{number:03}"), name(number));
         add("companies", format!("{id},main,{}", ["chemicals", "drugs", "machines"][number % 3]));
         add("events", format!("{id},{},merger,{leaks}", days[EVENT]));
         (1..5).for_each(|back| {
-            add("trades", format!("I{number},{officer},{id},{},buy,true", days[EVENT - 2 * back]))
+            add(
+                "trades",
+                format!("I{number},{insider},{id},{},buy,{is_director}", days[EVENT - 2 * back]),
+            )
         });
         if leaks {
-            add("defendants", format!("{officer},{id}"));
+            add("defendants", format!("{insider},{id}"));
         }
-        let (beta, mut close) = (1.0 + 0.5 * noise(), 20.0);
+        let mut close = 20.0;
         for (at, day) in days.iter().enumerate() {
             let leak = f64::from(leaks && (EVENT - LEAK_DAYS..EVENT).contains(&at));
             close *= 1.0 + beta * market[at] + 0.025 * noise() + 0.005 * leak;
@@ -94,7 +120,38 @@ pub fn write(folder: &Path) -> std::io::Result<()> {
             )
         });
     }
-    files
-        .iter()
-        .try_for_each(|(name, text)| std::fs::write(folder.join(format!("{name}.csv")), text))
+    for (name, text) in files {
+        std::fs::write(folder.join(format!("{name}.csv")), text)?;
+    }
+    Ok(truths)
+}
+
+#[cfg(test)]
+mod tests {
+    use tipoff::features::FeatureParams;
+    use tipoff::io::{ReadParams, TableKind, read_raw_tables};
+    use tipoff::market::indicators::IndicatorParams;
+
+    #[test]
+    fn the_planted_labels_and_betas_come_back() {
+        let folder = tempfile::tempdir().unwrap();
+        let truths = super::write(folder.path()).unwrap();
+        let mut read = ReadParams::default();
+        read.files.insert(TableKind::Defendants, folder.path().join("defendants.csv"));
+        let tables = read_raw_tables(&folder, &read).unwrap();
+        let wanted = IndicatorParams::default().only(vec!["ff_beta_market".into()]);
+        let features = FeatureParams::default().indicators(wanted).run(&tables).unwrap();
+
+        let mut squares = 0.0;
+        for (row, (company, _)) in tables.rows.events().enumerate() {
+            let truth = &truths[company[1..].parse::<usize>().unwrap()];
+            assert_eq!(features.labels.as_ref().unwrap()[row], Some(truth.leaks));
+            let beta = features.indicators.get(row, "ff_beta_market").unwrap().unwrap();
+            squares += (beta - truth.beta).powi(2);
+        }
+        // A slope's standard error is the noise over the market's spread and the root of the days.
+        let expected = 0.025 / 0.015 / 120_f64.sqrt();
+        let error = (squares / tables.rows.len() as f64).sqrt();
+        assert!((0.8..1.2).contains(&(error / expected)), "{error} against {expected}");
+    }
 }
