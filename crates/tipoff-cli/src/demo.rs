@@ -2,12 +2,16 @@ use std::path::PathBuf;
 
 use clap::Args;
 use tipoff::Table;
-use tipoff::io::{OutputFolder, ReadParams};
+use tipoff::io::ReadParams;
 use tipoff::screen::ScreenParams;
 use tipoff::sim::market::{Accuracy, MarketParams, Tally};
 use tipoff_report::{Grid, Page, Section};
 
+use crate::input::screen_folder;
+use crate::terminal::Unprinted;
 use crate::{Result, Terminal, screen, simulate};
+
+pub const ACCURACY: &str = "accuracy.csv";
 
 #[derive(Args)]
 pub struct Demo {
@@ -18,10 +22,13 @@ pub struct Demo {
 
 impl Demo {
     pub fn run(self, seed: u64, terminal: &Terminal) -> Result {
-        let folder = self.out.join("market");
-        let truth = simulate::write(&MarketParams::default().seed(seed), &folder, terminal)?.truth;
-        let input =
-            tipoff::io::read_market_with(&folder, &ReadParams::default(), terminal.watch())?;
+        let (params, folder) = (MarketParams::default().seed(seed), self.out.join("market"));
+        let (simulated, market) = simulate::stage(&params, &folder, terminal)?;
+        // The market is published only with its results, so the screen reads a copy.
+        let copy = tempfile::tempdir()?;
+        tipoff::io::write_market(&simulated.market, &copy)?;
+        let input = tipoff::io::read_market_with(&copy, &ReadParams::default(), terminal.watch())?;
+        let truth = simulated.truth;
         let screen =
             ScreenParams::default().seed(seed).run_with(&input.market, terminal.watch())?;
 
@@ -42,9 +49,13 @@ impl Demo {
             .column("recall", |row| row.1.recall())
             .finish();
 
-        let mut out = OutputFolder::create(&self.out)?;
-        out.write_table("accuracy.csv", &table)?;
-        screen::publish(&screen, None, &input, out, terminal)?;
+        let mut out = screen_folder(&self.out)?;
+        out.write_table(ACCURACY, &table)?;
+        let shown = screen::publish(&screen, None, &input, out, terminal);
+        if shown.as_ref().err().is_none_or(|error| error.is::<Unprinted>()) {
+            market.publish()?;
+        }
+        shown?;
         let mut section = Section::new("Against the truth");
         section
             .say("This market is simulated, so who traded on leaks is known.")

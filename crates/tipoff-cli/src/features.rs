@@ -88,9 +88,10 @@ struct MoreFiles {
 impl Features {
     pub fn run(self, seed: u64, terminal: &Terminal) -> Result {
         let read = self.read_params();
-        let name =
-            self.out.file_name().and_then(|name| name.to_str()).filter(|_| !self.out.is_dir());
-        let name = name.ok_or("--out must name a file, such as features.csv")?;
+        // The result is moved into place, which would replace a link or a device itself.
+        let is_special = self.out.symlink_metadata().is_ok_and(|found| !found.is_file());
+        let name = self.out.file_name().and_then(|name| name.to_str()).filter(|_| !is_special);
+        let name = name.ok_or("--out must name a regular file, such as features.csv")?;
         self.protect(&read, name)?;
         let key = self.pseudonym_key.as_deref().map(crate::edgar::pseudonyms).transpose()?;
         let mut out = OutputFolder::create(self.out.with_file_name(""))?;
@@ -146,8 +147,9 @@ impl Features {
             .iter()
             .chain(TableKind::OTHERS)
             .map(|table| self.files.dir().join(table.name()));
-        let endings =
-            ["", "csv", "tsv", "txt", "csv.gz", "tsv.gz", "txt.gz", "xlsx", "xlsm", "parquet"];
+        let endings = [
+            "", "csv", "tsv", "txt", "csv.gz", "tsv.gz", "txt.gz", "xlsx", "xlsm", "parquet", "zip",
+        ];
         let tables = tables.flat_map(|table| endings.map(|ending| table.with_extension(ending)));
         let inputs: Vec<_> = tables
             .chain(read.files.values().chain(&self.pseudonym_key).cloned())

@@ -7,6 +7,7 @@ use tipoff::io::{
     ColumnChoice, DateOrder, DecimalMark, Loaded, OutputFolder, ReadParams, RowFilter, TableKind,
 };
 use tipoff::market::{EventSource, MarketHours, StudyParams, Time};
+use tipoff::rivals::RivalComparison;
 
 use crate::{Result, Terminal};
 
@@ -105,8 +106,19 @@ impl MarketFiles {
             )
             .into());
         }
+        if names.contains(&RivalComparison::FILE) {
+            return screen_folder(out);
+        }
         Ok(OutputFolder::create(out)?)
     }
+}
+
+/// Opens `out` for a screen, which is to take away the files that only an earlier one wrote.
+pub fn screen_folder(out: &Path) -> Result<OutputFolder> {
+    let mut folder = OutputFolder::create(out)?;
+    folder.withdraw(RivalComparison::FILE, "method,least_trades,companies,")?;
+    folder.withdraw(crate::demo::ACCURACY, "list,guilty,found,")?;
+    Ok(folder)
 }
 
 #[derive(Clone, Copy, ValueEnum)]

@@ -11,13 +11,16 @@ mod montecarlo;
 mod predict;
 mod rings;
 mod screen;
+mod signals;
 mod simulate;
 mod terminal;
 mod train;
 mod validate;
 
 use std::io::Write;
+use std::panic;
 use std::process::ExitCode;
+use std::sync::{Mutex, PoisonError};
 
 use clap::{Parser, Subcommand};
 use tipoff_report::words::printable;
@@ -89,13 +92,28 @@ fn run(Arguments { command, seed, threads }: Arguments) -> Result {
     }
 }
 
-fn main() -> ExitCode {
-    match run(Arguments::parse()) {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) => {
-            // There is nowhere left to report a failure of this write.
-            let _ = writeln!(std::io::stderr(), "error: {}", printable(&error.to_string()));
-            ExitCode::from(2)
-        }
+fn parse_and_run() -> Result {
+    signals::listen()?;
+    match Arguments::try_parse() {
+        Ok(arguments) => run(arguments),
+        Err(usage) if usage.use_stderr() => usage.exit(),
+        Err(help) => Ok(help.print().map_err(|cause| format!("standard output: {cause}"))?),
     }
+}
+
+fn main() -> ExitCode {
+    // A decoder's panic on a damaged file becomes an error, so only one that gets here is shown.
+    static LAST_PANIC: Mutex<String> = Mutex::new(String::new());
+    let last_panic = || LAST_PANIC.lock().unwrap_or_else(PoisonError::into_inner);
+    panic::set_hook(Box::new(move |panic| *last_panic() = panic.to_string().replace('\n', " ")));
+
+    let (message, status) = match panic::catch_unwind(parse_and_run) {
+        Ok(Ok(())) => return ExitCode::SUCCESS,
+        Ok(Err(error)) => (error.to_string(), 2),
+        Err(_) => (format!("this is a bug in tipoff, which {}", last_panic()), 101),
+    };
+    // There is nowhere left to report a failure of this write.
+    let _ = writeln!(std::io::stderr(), "error: {}", printable(&message));
+    signals::obey();
+    ExitCode::from(status)
 }

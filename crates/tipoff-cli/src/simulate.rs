@@ -55,7 +55,8 @@ impl Simulate {
             .rings(self.rings)
             .cases(self.case)
             .seed(seed);
-        let simulated = write(&params, &self.out, terminal)?;
+        let (simulated, out) = stage(&params, &self.out, terminal)?;
+        out.publish()?;
         terminal.say(&format!(
             "Wrote {} in {} to {}; {TRUTH} has {}.",
             count(simulated.market.trade_count(), "trade"),
@@ -66,8 +67,12 @@ impl Simulate {
     }
 }
 
-/// Simulates a market into `folder`. It replaces an earlier simulation, but no real tables.
-pub fn write(params: &MarketParams, folder: &Path, terminal: &Terminal) -> Result<SimulatedMarket> {
+/// Simulates a market and stages it for `folder`. It replaces an earlier simulation, but no real tables.
+pub fn stage(
+    params: &MarketParams,
+    folder: &Path,
+    terminal: &Terminal,
+) -> Result<(SimulatedMarket, OutputFolder)> {
     let mut tables = TableKind::ALL.iter().map(|table| folder.join(format!("{table}.csv")));
     if let Some(table) =
         tables.find(|table| table.exists()).filter(|_| !folder.join(TRUTH).exists())
@@ -92,6 +97,5 @@ pub fn write(params: &MarketParams, folder: &Path, terminal: &Terminal) -> Resul
         "truth_rings.csv",
         &Table::over(&members).column("ring", |row| row.0).column("investor", |row| row.1).finish(),
     )?;
-    out.publish()?;
-    Ok(simulated)
+    Ok((simulated, out))
 }

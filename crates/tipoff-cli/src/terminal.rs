@@ -1,12 +1,24 @@
 //! Progress on standard error, results on standard output.
 
-use std::io::{ErrorKind, Write};
+use std::io::{self, Write};
 use std::ops::ControlFlow;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use tipoff::{Progress, Watch};
 
-use crate::Result;
+use crate::{Result, signals};
+
+/// Standard output is closed or full. A command prints only once its files are in place.
+#[derive(Debug)]
+pub struct Unprinted(io::Error);
+
+impl std::fmt::Display for Unprinted {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "the results are saved, but their summary could not be printed: {}", self.0)
+    }
+}
+
+impl std::error::Error for Unprinted {}
 
 pub struct Terminal {
     /// Draws nothing unless standard error is a terminal.
@@ -28,16 +40,17 @@ impl Terminal {
                 self.bar.set_position(progress.done as u64);
                 self.bar.set_message(progress.stage);
             }
-            ControlFlow::Continue(())
+            if signals::is_interrupted() {
+                ControlFlow::Break(())
+            } else {
+                ControlFlow::Continue(())
+            }
         }
     }
 
-    /// Ends the progress bar and prints `text`. A reader that has left, such as `head`, is no error.
+    /// Ends the progress bar and prints `text`.
     pub fn say(&self, text: &str) -> Result {
         self.bar.finish_and_clear();
-        match writeln!(std::io::stdout(), "{text}") {
-            Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error.into()),
-            _ => Ok(()),
-        }
+        Ok(writeln!(io::stdout(), "{text}").map_err(Unprinted)?)
     }
 }

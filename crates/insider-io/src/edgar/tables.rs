@@ -25,6 +25,14 @@ pub const FILES: [&str; 9] = [
     "skipped.csv",
 ];
 
+/// How we begin the first four.
+const STARTS: [&str; 4] = [
+    "investor,company,date,side,quantity,price,instrument,planned,is_director",
+    "investor,company,is_director",
+    "company,date,time,kind,item",
+    "company,cik,ticker,name,exchange",
+];
+
 /// An option contract is on this many shares.
 const CONTRACT: f64 = 100.0;
 
@@ -75,9 +83,10 @@ fn balance<'a>(lines: impl Iterator<Item = &'a Line>) -> Option<f64> {
 }
 
 impl Edgar {
-    /// Stages the [`FILES`] in `out`; the caller publishes them.
+    /// Stages the [`FILES`] in `out`; the caller publishes them. O(n log n) in the rows.
     ///
     /// # Errors
+    /// [`Error::Folder`] if `out` has one of the screen's four tables from another source.
     /// [`Error::Io`] if writing fails.
     pub fn write(&self, out: &mut OutputFolder) -> Result<(), Error> {
         self.write_market(out, None)?;
@@ -104,7 +113,7 @@ impl Edgar {
     ///
     /// # Errors
     /// [`Error::Folder`] if `out` has the other [`FILES`] from an earlier run, since they
-    /// would undo the pseudonyms. [`Error::Io`] if writing fails.
+    /// would undo the pseudonyms; otherwise as for [`write`](Self::write).
     pub fn write_pseudonymous(
         &self,
         out: &mut OutputFolder,
@@ -118,6 +127,15 @@ impl Edgar {
     }
 
     fn write_market(&self, out: &mut OutputFolder, key: Option<&Pseudonyms>) -> Result<(), Error> {
+        for (name, start) in FILES.into_iter().zip(STARTS) {
+            if out.path().join(name).exists() && !out.holds(name, start) {
+                let problem = format!(
+                    "`{name}` was not made from filings and would be replaced; move it away, or \
+                     write to another folder"
+                );
+                return Err(Error::folder(out.path(), problem));
+            }
+        }
         let [trades, insiders, announcements, companies, ..] = FILES;
         self.write_trades(trades, out, key)?;
         self.write_insiders(insiders, out, key)?;

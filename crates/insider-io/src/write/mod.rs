@@ -3,6 +3,7 @@
 mod csv;
 mod folder;
 mod market;
+mod staging;
 
 pub use csv::write_csv;
 pub use folder::OutputFolder;

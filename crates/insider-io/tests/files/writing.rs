@@ -99,3 +99,35 @@ fn published_files_have_ordinary_permissions() {
     let permissions = |name| fs::metadata(parent.path().join(name)).unwrap().permissions();
     assert_eq!(["out", "out/a"].map(permissions), ["plain", "plain/a"].map(permissions));
 }
+
+#[test]
+fn only_an_earlier_run_s_file_is_withdrawn() {
+    let folder = folder(&[("a", "ours, old"), ("extra", "ours, old"), ("mine", "other")]);
+    let mut out = staged(&folder);
+    ["a", "extra", "mine", "absent"].iter().for_each(|name| out.withdraw(name, "ours,").unwrap());
+    out.publish().unwrap();
+    assert_eq!(contents(&folder), ["a=new", "b=new", "c=new", "mine=other"]);
+}
+
+#[test]
+fn the_next_run_makes_whole_what_a_killed_one_left() {
+    let after = |files: &[(&str, &str)]| {
+        let out = folder(&[&[(".tipoff-x/lock", "")], files].concat());
+        drop(OutputFolder::create(&out).unwrap());
+        contents(&out)
+    };
+    let going_out = [(".tipoff-x/old/a", "old"), ("b", "old"), (".tipoff-x/new/a", "new")];
+    assert_eq!(after(&going_out), ["a=old", "b=old"]);
+    let coming_in = [(".tipoff-x/old/a", "old"), ("a", "new"), (".tipoff-x/ready/b", "new")];
+    assert_eq!(after(&coming_in), ["a=new", "b=new"]);
+    assert_eq!(after(&[(".tipoff-x/old/a", "old"), ("a", "mine")]), [".tipoff-x=", "a=mine"]);
+}
+
+#[test]
+fn a_live_run_s_files_are_left_alone() {
+    let out = tempfile::tempdir().unwrap();
+    let first = staged(&out);
+    drop(staged(&out));
+    first.publish().unwrap();
+    assert_eq!(contents(&out), ["a=new", "b=new", "c=new"]);
+}

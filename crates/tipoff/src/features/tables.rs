@@ -78,7 +78,8 @@ impl Features {
         table.finish()
     }
 
-    /// The matches to review. The rows that are right can serve as the next list of defendants.
+    /// The matches to review. It can serve as the next list of defendants, in which only the
+    /// rows whose outcome is `labelled` count.
     pub fn matches_table<'a>(&'a self, defendants: &'a [Defendant]) -> Table<'a> {
         let of = |found: &Match| defendants.get(found.defendant);
         Table::over(&self.matches)
@@ -94,7 +95,8 @@ impl Features {
             .finish()
     }
 
-    /// Stages the table as `name`, and its [`companions`]; the caller publishes them.
+    /// Stages the table as `name`, and those of its [`companions`] that apply; the caller
+    /// publishes them, which removes an earlier run's others. O(cells).
     ///
     /// # Errors
     /// [`Error::Io`] if writing fails.
@@ -113,15 +115,16 @@ impl Features {
             .column("rows", |gap| gap.rows)
             .column("first_line", |gap| gap.first + 2);
         out.write_table(&missing, &table.finish())?;
-        // An earlier run's list must not pass for this one's.
-        let is_stale = |out: &OutputFolder, name: &str| out.path().join(name).exists();
-        if tables.defendants.is_some() || is_stale(out, &matches) {
+        out.withdraw(&matches, "name,company,start,end,investor,filed_as")?;
+        out.withdraw(&controls, "control_line,case_line")?;
+        out.withdraw(&skipped, "file,line,reason")?;
+        if tables.defendants.is_some() {
             out.write_table(
                 &matches,
                 &self.matches_table(tables.defendants.as_deref().unwrap_or_default()),
             )?;
         }
-        if !self.cases.is_empty() || is_stale(out, &controls) {
+        if !self.cases.is_empty() {
             let line = |row: usize| self.rows.partition_point(|&other| other < row) + 2;
             let pairs: Vec<_> =
                 self.rows.iter().zip(&self.cases).filter(|(row, case)| row != case).collect();
@@ -130,7 +133,7 @@ impl Features {
                 .column("case_line", |pair| line(*pair.1));
             out.write_table(&controls, &table.finish())?;
         }
-        if !tables.skipped.is_empty() || is_stale(out, &skipped) {
+        if !tables.skipped.is_empty() {
             out.write_table(&skipped, &tables.skipped.table())?;
         }
         Ok(())
