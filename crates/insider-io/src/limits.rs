@@ -32,7 +32,7 @@ pub const XML_DEPTH: usize = 32;
 pub const FILING_ROWS: usize = 500;
 /// Bytes in one file of a zip from EDGAR, once unpacked.
 pub const ZIP_MEMBER_BYTES: u64 = 512 << 20;
-/// How many times its own size such a zip may unpack to, past [`GZIP_FREE_BYTES`].
+/// How many times its own size a zip of filings or of a table may unpack to, past [`GZIP_FREE_BYTES`].
 pub const ZIP_RATIO: u64 = 50;
 
 pub(crate) fn require(

@@ -202,11 +202,11 @@ impl LabelParams {
     /// Labels each of `subjects`. Time grows as defendants times distinct names, a few
     /// nanoseconds for a pair that is not alike.
     ///
-    /// If no subject has a person, or a defendant has neither name nor id, that defendant's
-    /// company and dates alone decide.
+    /// If no subject has a person, a defendant's company and dates alone decide.
     ///
     /// # Errors
-    /// [`Error::Param`] if the similarity is out of range.
+    /// [`Error::Param`] if the similarity is out of range, or if the subjects are people's and
+    /// a defendant has neither name nor id, which would accuse all who traded the company.
     pub fn label(&self, subjects: &[Subject], defendants: &[Defendant]) -> Result<Labels, Error> {
         self.label_with(subjects, defendants, unwatched)
     }
@@ -228,6 +228,16 @@ impl LabelParams {
             self.similarity,
         )?;
         let filers = filers(subjects);
+        if let Some(at) = defendants.iter().position(|d| d.name.is_empty() && d.investor.is_none())
+        {
+            let need = "named, as the rows to label are people's";
+            require(
+                filers.is_empty(),
+                "defendants",
+                need,
+                format_args!("no name in row {}", at + 1),
+            )?;
+        }
         let stage = Stage::new("matching defendants", defendants.len(), &watch);
         let found = defendants.par_iter().enumerate().map(|(at, defendant)| {
             let nobody = Match {

@@ -40,6 +40,15 @@ fn a_namesake_is_never_labelled() {
 }
 
 #[test]
+fn a_case_against_a_company_labels_its_events_and_none_of_its_people() {
+    let mut case = Defendant::default();
+    case.company = Some("A".into());
+    let (event, cases) = (Subject::new("A", date(2020, 3, 2)), [case]);
+    assert_eq!(LabelParams::default().label(&[event], &cases).unwrap().labels, [Some(true)]);
+    assert!(LabelParams::default().label(&[event.by("1", "Quux Yara")], &cases).is_err());
+}
+
+#[test]
 fn dates_limit_a_case() {
     let mut defendant = Defendant::named("Xeno Zorba");
     (defendant.start, defendant.end) = (Some(date(2020, 3, 2)), Some(date(2020, 3, 3)));

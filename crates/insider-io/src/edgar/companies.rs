@@ -29,10 +29,18 @@ pub struct Company {
 
 /// The first ticker in free text such as `NYSE: ACME` or `ACA, ACB`.
 fn ticker(symbol: &str) -> Option<String> {
-    const NO_TICKER: &str = "NONE N/A N.A NA NO NOT NULL TBD UNKNOWN PRIVATE SEE";
+    const NO_TICKER: &str = "NONE N/A N.A NA NO NOT NULL TBD UNKNOWN PRIVATE";
     const EXCHANGES: &str = "NYSE NASDAQ AMEX OTC OTCBB OTCQB OTCQX MKT";
     let symbol = symbol.to_uppercase();
-    let symbol = symbol.rsplit_once(':').map_or(&*symbol, |(_, symbol)| symbol);
+    let symbol = match symbol.rsplit_once(':') {
+        Some((ticker, exchange)) if among(exchange.trim(), EXCHANGES) => ticker,
+        Some((_, ticker)) => ticker,
+        None => &symbol,
+    };
+    // Alone, SEE is a ticker.
+    if symbol.trim_start_matches(['(', '[', ' ']).starts_with("SEE ") {
+        return None;
+    }
     let mut parts = (symbol.split(|c: char| !(c.is_ascii_alphanumeric() || ".-/".contains(c))))
         .map(|part| part.trim_matches(['.', '-', '/']))
         .filter(|part| !part.is_empty() && !among(part, EXCHANGES));
@@ -103,6 +111,9 @@ mod tests {
             ("ZZ/A", Some("ZZ.A")),
             ("ZZ B", Some("ZZ.B")),
             ("ZZZZ.OB", Some("ZZZZ")),
+            ("ZZA: NYSE", Some("ZZA")),
+            ("SEE", Some("SEE")),
+            ("(See remarks)", None),
             ("[none]", None),
             ("N/A", None),
             ("0001", None),

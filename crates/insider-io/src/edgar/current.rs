@@ -50,7 +50,7 @@ pub(super) fn item_titled(title: &str) -> Option<&'static str> {
 pub enum TimeSource {
     /// The submission's header, which is in Eastern time.
     Header,
-    /// A submissions JSON whose times fit EDGAR's hours only as Eastern time.
+    /// A submissions JSON whose times fit EDGAR's hours only as Eastern time, or state their offset.
     JsonEastern,
     /// One whose times fit only as UTC. They are converted.
     JsonUtc,

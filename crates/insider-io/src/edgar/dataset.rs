@@ -33,7 +33,7 @@ pub(super) type Files = BTreeMap<usize, (PathBuf, String)>;
 /// The position in [`TABLES`] of a file of this name.
 pub(super) fn table_of(name: &str) -> Option<usize> {
     // A single filing is often saved as submission.txt.
-    let stem = table_stem(name).filter(|_| name != "submission.txt")?;
+    let stem = table_stem(name).filter(|_| name != "submission.txt" && !name.ends_with(".zip"))?;
     TABLES.iter().position(|table| table.eq_ignore_ascii_case(stem))
 }
 

@@ -272,12 +272,6 @@ pub(super) fn flag(text: &str) -> Option<bool> {
     }
 }
 
-/// A date that can be read in only one way. Whatever follows it, such as an offset, is dropped.
-pub(super) fn day(text: &str) -> Option<Date> {
-    let [one, other] = crate::spelling::date::parse(text.trim())?.readings;
-    one.filter(|_| one == other)
-}
-
 pub(super) fn is_ownership_form(form: &str) -> bool {
     matches!(form.strip_suffix("/A").unwrap_or(form), "3" | "4" | "5")
 }

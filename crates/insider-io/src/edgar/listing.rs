@@ -7,6 +7,7 @@ use serde::Deserialize;
 use super::current::{Entry, TimeSource};
 use super::filing;
 use crate::error::excerpt;
+use crate::spelling::date;
 
 /// What a submissions JSON says of its company.
 #[derive(Clone, Debug, Default)]
@@ -85,15 +86,20 @@ pub(super) fn json(text: &str, file: &str) -> Result<(Option<Profile>, Vec<Entry
             cik: cik.clone(),
             name: String::new(),
             is_current_report: form == "8-K",
-            filed: filing::day(cell(&arrays.filing_date, row))
-                .ok_or_else(|| format!("filing {} of the JSON has no filing date", row + 1))?,
-            reported: filing::day(cell(&arrays.report_date, row)),
+            filed: date::unambiguous(cell(&arrays.filing_date, row)).ok_or_else(|| {
+                format!("filing {} of the JSON has no filing date as YYYY-MM-DD", row + 1)
+            })?,
+            reported: date::unambiguous(cell(&arrays.report_date, row)),
             accepted: moment(cell(&arrays.acceptance_date_time, row), &zone),
             source: TimeSource::JsonAssumedEastern,
             items: items.map(String::from).collect(),
         });
     }
-    settle_zone(&mut entries, &zone);
+    if arrays.acceptance_date_time.iter().flatten().any(|text| instant(text).is_some()) {
+        entries.iter_mut().for_each(|entry| entry.source = TimeSource::JsonEastern);
+    } else {
+        settle_zone(&mut entries, &zone);
+    }
     let profile = page.cik.is_some().then_some(Profile {
         cik,
         name: page.name.unwrap_or_default(),
@@ -109,11 +115,19 @@ fn cell(column: &Texts, row: usize) -> &str {
     column.get(row).and_then(Option::as_deref).unwrap_or_default()
 }
 
-/// A time with an offset is put on the Eastern clock. Midnight stands for no time.
+fn without_zone(text: &str) -> &str {
+    text.trim_end_matches('Z').trim_end_matches("+00:00")
+}
+
+/// A time with an offset other than zero, which alone can be believed.
+fn instant(text: &str) -> Option<jiff::Timestamp> {
+    without_zone(text).parse().ok()
+}
+
+/// An [`instant`] is put on the Eastern clock. Midnight stands for no time.
 fn moment(text: &str, eastern: &TimeZone) -> Option<DateTime> {
-    let text = text.trim_end_matches('Z').trim_end_matches("+00:00");
-    let with_offset = text.parse::<jiff::Timestamp>().map(|stamp| eastern.to_datetime(stamp));
-    with_offset.or_else(|_| text.parse()).ok().filter(|moment| moment.time() != time(0, 0, 0, 0))
+    let converted = instant(text).map(|stamp| eastern.to_datetime(stamp));
+    converted.or_else(|| without_zone(text).parse().ok()).filter(|at| at.time() != time(0, 0, 0, 0))
 }
 
 /// The times end in Z whether they are UTC or Eastern. EDGAR's hours tell which.
@@ -154,6 +168,7 @@ pub(super) fn is_index(text: &str) -> bool {
 
 /// The Forms 3, 4, 5 and 8-K of a master, form or company index, and the lines that are no entry.
 pub(super) fn index(text: &str) -> Result<(Vec<Entry>, Vec<u64>), String> {
+    let text = text.replace("\r\n", "\n").replace('\r', "\n");
     let (heading, _) = text.split_once("\n---").ok_or("the index has no line of dashes")?;
     let form_first = heading.lines().any(|line| line.starts_with("Form Type"));
     let rows = (1..).zip(text.lines()).skip(heading.split('\n').count() + 1);
@@ -193,7 +208,7 @@ fn index_row(row: &str, form_first: bool) -> Option<(&str, Entry)> {
         cik: filing::cik(cik)?,
         name: name.into(),
         is_current_report: form == "8-K",
-        filed: filing::day(filed)?,
+        filed: date::unambiguous(filed)?,
         reported: None,
         accepted: None,
         source: TimeSource::Index,

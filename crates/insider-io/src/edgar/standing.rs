@@ -89,12 +89,17 @@ impl Line {
         let mut named =
             words.iter().filter_map(|w| kinds.iter().find(|kind| among(w, kind.1)).map(|k| k.0));
         let is_option = |kind: &&str| among(kind, "put call");
+        // "Common Stock Purchase Warrants" are no stock.
+        let is_warrant = words.windows(2).any(|pair| {
+            among(&pair[0], "stock share purchase") && among(&pair[1], "warrant warrants")
+        });
         match self.is_derivative {
             // A spread or collar is both, and bets on neither direction alone.
             true if named.clone().any(|k| k == "put") && named.clone().any(|k| k == "call") => {
                 "derivative"
             }
             true => named.find(is_option).unwrap_or("derivative"),
+            false if is_warrant => "derivative",
             false => named.next().unwrap_or("stock"),
         }
     }

@@ -6,6 +6,7 @@ use super::current::{self, Entry, TimeSource};
 use super::filing::{self, Filing};
 use super::xml;
 use crate::error::excerpt;
+use crate::spelling::date;
 
 /// What a submission or a bare XML document holds.
 pub(super) enum Submission {
@@ -72,8 +73,8 @@ fn header(text: &str) -> Header<'_> {
                 header.accession = filing::accession_in(value)
             }
             "CONFORMED SUBMISSION TYPE" | "TYPE" => header.form = value,
-            "FILED AS OF DATE" | "FILING-DATE" => header.filed = filing::day(value),
-            "CONFORMED PERIOD OF REPORT" | "PERIOD" => header.period = filing::day(value),
+            "FILED AS OF DATE" | "FILING-DATE" => header.filed = date::unambiguous(value),
+            "CONFORMED PERIOD OF REPORT" | "PERIOD" => header.period = date::unambiguous(value),
             "ACCEPTANCE-DATETIME" => {
                 header.accepted = DateTime::strptime("%Y%m%d%H%M%S", value).ok()
             }

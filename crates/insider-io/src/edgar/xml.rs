@@ -5,6 +5,7 @@ use roxmltree::{Document, Node, ParsingOptions};
 use super::filing::{self, Content, Filing, Footnote, Issuer, LINE_FIELDS, Line, Owner};
 use crate::error::excerpt;
 use crate::limits;
+use crate::spelling::date;
 
 /// Reads the document, or says what is wrong with it.
 pub(super) fn parse(xml: &str) -> Result<Filing, String> {
@@ -42,14 +43,14 @@ fn document(xml: &str) -> Result<Filing, String> {
     for part in elements(root) {
         match name(part) {
             "documentType" => filing.form = words(part).to_uppercase(),
-            "periodOfReport" => filing.period = filing::day(&words(part)),
-            "dateOfOriginalSubmission" => filing.amends = filing::day(&words(part)),
+            "periodOfReport" => filing.period = date::unambiguous(&words(part)),
+            "dateOfOriginalSubmission" => filing.amends = date::unambiguous(&words(part)),
             "issuer" => filing.issuer = issuer(part),
             "reportingOwner" => filing.owners.push(owner(part)?),
             "aff10b5One" => filing.plan_box = filing::flag(&words(part)),
             "remarks" => filing.remarks = words(part),
             "ownerSignature" => {
-                filing.signed = filing.signed.max(filing::day(&text(part, "signatureDate")));
+                filing.signed = filing.signed.max(date::unambiguous(&text(part, "signatureDate")));
             }
             "footnotes" => filing.footnotes.extend(elements(part).map(|note| Footnote {
                 id: note.attribute("id").unwrap_or_default().trim().into(),
@@ -109,7 +110,7 @@ fn line(row: Node, counts: &mut [[u64; 2]; 2]) -> Option<Line> {
         } else if let Some(field) = LINE_FIELDS.iter().find(|field| field.element == element) {
             let text = words(cell);
             let suffixed = field.content == Content::Day && text.len() != 10;
-            let day = suffixed.then(|| filing::day(&text)).flatten();
+            let day = suffixed.then(|| date::unambiguous(&text)).flatten();
             (field.set)(&mut line, day.map_or(text, |day| day.to_string()));
         }
     }

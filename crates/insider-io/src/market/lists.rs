@@ -3,20 +3,17 @@
 use std::path::Path;
 
 use insider_features::indicators::Lexicon;
-use insider_features::labels::Defendant;
 
-use super::fields;
 use super::ids::Scheme;
 use super::load::{Loader, units};
 use super::picker::{self, Picker};
 use super::skipped::Skip;
 use super::study::Profile;
-use super::{TableAccount, TableKind};
+use super::{TableAccount, TableKind, defendants, fields};
 use crate::Error;
 use crate::spelling::text::{id_fault, is_missing, spells};
-use crate::table::{Dates, Numbers, TableReader};
+use crate::table::{Numbers, TableReader};
 
-const NAME: &str = "name defendant defendantname fullname respondent ownername insidername person";
 const WORD: &str = "word words term token 词语 词";
 
 /// Whether a companies table links ids of two kinds.
@@ -33,7 +30,7 @@ pub(super) fn links_ids(path: &Path) -> bool {
     })
 }
 
-fn cell<'t>(table: &'t TableReader, column: Option<usize>) -> &'t str {
+pub(super) fn cell<'t>(table: &'t TableReader, column: Option<usize>) -> &'t str {
     let is_known =
         |&at: &usize| table.row().is_literal(at) || id_fault(table.row().text(at)).is_none();
     column.filter(is_known).map_or("", |at| table.row().text(at))
@@ -49,9 +46,10 @@ impl Loader<'_> {
         let (kind, params, companies) = (account.table, self.params, picker::company_keys());
         let known = [
             &*companies,
-            NAME,
+            defendants::NAME,
+            defendants::SURNAME,
             WORD,
-            "negative sentiment",
+            "negative sentiment weight polarity 情感 极性",
             "investor",
             "start",
             "end",
@@ -69,7 +67,7 @@ impl Loader<'_> {
     }
 
     /// Hands each data row to `add`, and accounts for it.
-    fn each_row(
+    pub(super) fn each_row(
         &mut self,
         table: &mut TableReader,
         account: &mut TableAccount,
@@ -146,79 +144,6 @@ impl Loader<'_> {
         })
     }
 
-    fn defendants(
-        &mut self,
-        table: &mut TableReader,
-        picker: &mut Picker,
-        account: &mut TableAccount,
-    ) -> Result<(), Error> {
-        let (name, investor) =
-            (picker.pick("name", NAME), picker.pick("investor", "investorid ownerid ownercik"));
-        let company = picker.pick("company", &picker::company_keys().replace(" cik ", " "));
-        let scheme = company.map_or(Scheme::Own, |at| Scheme::of(&picker.headers[at]));
-        let start =
-            picker.pick("start", "startdate from fromdate datefrom begin firstdate firsttrade");
-        let end = picker.pick("end", "enddate to todate dateto until lastdate lasttrade");
-        let day =
-            start.or(end).is_none().then(|| picker.pick("date", "tradedate eventdate")).flatten();
-        if name.or(investor).or(company).is_none() {
-            return Err(picker.lacks(table, "name"));
-        }
-        // A limit that went unread would widen the accusation.
-        let is_limit = |&at: &usize| {
-            let key = &picker.keys[at];
-            (start.or(end).or(day).is_none()
-                && ["date", "period", "year"].iter().any(|word| key.contains(word)))
-                || (company.is_none()
-                    && ["cik", "security", "compan", "issuer"]
-                        .iter()
-                        .any(|word| key.contains(word)))
-        };
-        if let Some(at) = picker.free().find(is_limit).filter(|_| !picker.drops_any()) {
-            let problem = format!(
-                "`{}` may limit the cases; name it with `--column defendants.FIELD=HEADER` as the company, \
-                 start, end or date, or set it aside with `--column defendants.date=`",
-                picker.headers[at]
-            );
-            return Err(Error::format(table.path(), problem));
-        }
-        let columns = [start.or(day), end.or(day)];
-        let mut dates =
-            columns.map(|column| column.map(|at| (at, Dates::new(at, self.params.date_order))));
-        self.each_row(table, account, |loader, table| {
-            let mut span = [None; 2];
-            for (day, column) in span.iter_mut().zip(&mut dates) {
-                let Some((at, dates)) =
-                    column.as_mut().filter(|(at, _)| !is_missing(table.row().text(*at)))
-                else {
-                    continue;
-                };
-                match dates.read(table)? {
-                    Some((date, _)) => *day = Some(date),
-                    None => {
-                        return Ok(Err(Skip::new("date", table.row().text(*at), "is not a date")));
-                    }
-                }
-            }
-            let known = |at| Some(cell(table, at)).filter(|text| !text.is_empty());
-            let mut defendant = Defendant::named(cell(table, name));
-            defendant.investor = known(investor).map(String::from);
-            defendant.company = known(company).map(|id| loader.ids.resolve(scheme, id).into());
-            [defendant.start, defendant.end] = span;
-            if span[0].zip(span[1]).is_some_and(|(start, end)| start > end) {
-                return Ok(Err(Skip::row("ends before it starts")));
-            }
-            if known(name).or(known(investor)).is_none()
-                && (name.or(investor).is_some() || known(company).is_none())
-            {
-                return Ok(Err(Skip::row("names nobody")));
-            }
-            loader.study.iter_mut().for_each(|study| study.defendants.push(defendant.clone()));
-            Ok(Ok(()))
-        })?;
-        dates.iter().flatten().try_for_each(|(_, dates)| dates.finish(table).map(drop))
-    }
-
     fn lexicon(
         &mut self,
         table: &mut TableReader,
@@ -229,7 +154,9 @@ impl Loader<'_> {
         let (negative, positive) = (picker.pick("negative", ""), picker.pick("positive", ""));
         let weight = negative
             .is_none()
-            .then(|| picker.pick("sentiment", "polarity score weight tone category"))
+            .then(|| {
+                picker.pick("sentiment", "polarity score weight tone category 情感 极性 情感倾向")
+            })
             .flatten();
         negative.or(weight).ok_or_else(|| picker.lacks(table, "sentiment"))?;
         let mut numbers =

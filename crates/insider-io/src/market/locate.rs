@@ -10,7 +10,7 @@ use crate::table::files::{file_name, table_stem, visible_entries};
 use crate::table::{TableFiles, table_files};
 
 const UNREADABLE: &str =
-    "xls xlsb ods numbers json jsonl xml zip gz bz2 xz zst 7z feather arrow pq dta sav pkl";
+    "xls xlsb ods numbers json jsonl xml gz bz2 xz zst 7z feather arrow pq dta sav pkl";
 
 pub(super) struct Located {
     pub kind: TableKind,

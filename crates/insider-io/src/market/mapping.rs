@@ -24,7 +24,8 @@ pub(super) fn open<'a>(
             specs().position(|spec| chosen.is_some_and(|choice| choice.field == spec.name));
         position.or_else(|| specs().position(|spec| spec.knows(&key)))
     };
-    TableReader::open_expecting(path, &Expected::new(kind.name(), &field_of))
+    let table = TableReader::open_expecting(path, &Expected::new(kind.name(), &field_of))?;
+    super::dated::require_daily(table, kind)
 }
 
 /// The columns that a user's name for one could mean: those spelled just so, else those like it.

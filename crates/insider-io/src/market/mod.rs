@@ -5,6 +5,7 @@ mod amounts;
 mod cells;
 mod clock;
 mod dated;
+mod defendants;
 mod fields;
 mod filters;
 mod id_list;

@@ -135,6 +135,12 @@ pub(super) fn split_while(text: &str, keep: impl Fn(u8) -> bool) -> (&str, &str)
     text.split_at(text.bytes().position(|byte| !keep(byte)).unwrap_or(text.len()))
 }
 
+/// A date that can be read in only one way. Whatever follows it, such as an offset, is dropped.
+pub(crate) fn unambiguous(text: &str) -> Option<Date> {
+    let [one, other] = parse(text.trim())?.readings;
+    one.filter(|_| one == other)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -5,6 +5,7 @@ use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
+use super::archive::Member;
 use super::delimited::{self, Delimited};
 use super::text_stream::TextStream;
 use super::{Expected, Source, contain_panic, workbook};
@@ -24,6 +25,15 @@ impl Format {
         if !path.metadata().map_err(Error::io(path))?.is_file() {
             return Err(Error::format(path, "this is not a regular file; save the table to one"));
         }
+        let Some(member) = Member::of(path)? else { return Self::of_unzipped(path, expected) };
+        member.unpacked(|copy| match Self::of_unzipped(copy, expected)? {
+            #[cfg(feature = "parquet")]
+            (Self::Parquet, _) => Err(Error::format(copy, "a Parquet file must be unpacked first")),
+            found => Ok(found),
+        })
+    }
+
+    fn of_unzipped(path: &Path, expected: &Expected) -> Result<(Self, Option<String>), Error> {
         let mut magic = Vec::new();
         let file = File::open(path).map_err(Error::io(path))?;
         file.take(4).read_to_end(&mut magic).map_err(Error::io(path))?;
@@ -52,7 +62,11 @@ impl Format {
     pub fn source(&self, path: &Path) -> Result<Box<dyn Source>, Error> {
         Ok(match self {
             Self::Delimited(separator) => {
-                Box::new(Delimited::new(path, TextStream::open(path)?, *separator))
+                let text = match Member::of(path)? {
+                    Some(member) => member.unpacked(TextStream::open)?,
+                    None => TextStream::open(path)?,
+                };
+                Box::new(Delimited::new(path, text, *separator))
             }
             Self::Sheet(sheet) => Box::new(workbook::Rows::new(sheet.clone())),
             #[cfg(feature = "parquet")]

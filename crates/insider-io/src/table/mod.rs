@@ -1,8 +1,7 @@
 //! Streams the rows of any table, knowing nothing of what they mean.
 //!
-//! [`TableReader`] finds the format, separator and header of one file, and
-//! [`table_files`] lists a folder of them. [`Numbers`] and [`Dates`] read cells by
-//! the conventions that the whole file follows.
+//! [`TableReader`] finds the format, separator and header of one file. [`Numbers`] and
+//! [`Dates`] read cells by the conventions that the whole file follows.
 //!
 //! ```
 //! use insider_io::table::{Numbers, RowKind, TableReader};
@@ -23,6 +22,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod archive;
 mod convention;
 mod dates;
 mod delimited;
@@ -41,7 +41,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
 pub use dates::{DateOrder, Dates};
-pub use files::{TableFiles, table_files};
+pub(crate) use files::{TableFiles, table_files};
 pub use numbers::{DecimalMark, Numbers};
 pub use reader::{Expected, TableReader};
 pub use row::{Row, RowKind};
@@ -57,7 +57,7 @@ trait Source: Send {
     fn progress(&self) -> f64;
 }
 
-/// The decoders of binary formats panic on some damaged files.
+/// The decoders of binary formats panic on some damaged files. The program's panic hook still runs.
 fn contain_panic<T>(path: &Path, decode: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
     catch_unwind(AssertUnwindSafe(decode))
         .unwrap_or_else(|_| Err(Error::format(path, "the file is damaged")))

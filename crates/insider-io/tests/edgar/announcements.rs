@@ -53,3 +53,23 @@ fn an_index_announces_only_on_request() {
         read_with(&[("form.idx", index)], &EdgarParams::default().index_announcements(true));
     assert_eq!(announced(&edgar.unwrap()), ("2024-07-01 - 8-k".into(), TimeSource::Index));
 }
+
+#[test]
+fn a_stated_offset_is_believed() {
+    // As UTC, 20:55 would fit the filing date better.
+    let list = r#"{"accessionNumber":["A"],"form":["8-K"],"filingDate":["2024-07-01"],
+        "acceptanceDateTime":["2024-07-01T20:55:00-04:00"]}"#;
+    let edgar = read(&[("CIK0000000002.json", list)]);
+    assert_eq!(edgar.reports[0].accepted.unwrap().to_string(), "2024-07-01T20:55:00");
+}
+
+#[test]
+fn an_index_may_end_its_lines_in_any_way() {
+    let row = "2|ZZB CORP|8-K|2024-07-01|edgar/data/2/0000000002-24-000001.txt";
+    for end in ["\n", "\r\n", "\r"] {
+        let index = ["CIK|Company Name|Form Type|Date Filed|Filename", "-----", row, "?"].join(end);
+        let params = EdgarParams::default().index_announcements(true);
+        let edgar = read_with(&[("master.idx", index)], &params).unwrap();
+        assert_eq!((edgar.reports.len(), edgar.problems[0].line), (1, Some(4)));
+    }
+}

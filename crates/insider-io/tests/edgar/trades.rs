@@ -165,3 +165,16 @@ fn the_tables_join_prices_by_ticker_or_by_cik() {
         assert_eq!(market.insiders().count(), 2);
     }
 }
+
+#[test]
+fn a_title_tells_the_instrument() {
+    for (title, instrument) in [
+        ("Class A Common Stock, par value $0.01", "stock"),
+        ("Common Stock and Preferred Share Purchase Rights", "stock"),
+        ("Common Stock Purchase Warrants", "derivative"),
+        ("6% Series B Preferred Stock", "preferred"),
+    ] {
+        let filing = form("4", &[7], &[SALE], "").replace("Common Stock", title);
+        assert_eq!(Filing::parse(filing.as_bytes()).unwrap().lines[0].instrument(), instrument);
+    }
+}

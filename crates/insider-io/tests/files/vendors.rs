@@ -48,6 +48,42 @@ fn french_factors_are_percentages_and_must_be_daily() {
         with("20240102,   0.70, 0.1, 0.1, 0.01\n20240103,   4.90, 0.1, -99.99, 0.10\n").unwrap();
     assert_eq!(indicator(&tables, "excess_ret_1"), Ok(0.0));
     assert_refused(with("202401,   0.70, 0.1, 0.1, 0.01\n"), "monthly");
+    let weeks = ["20240105", "20240112", "20240119", "20240126", "20240202"];
+    let weekly = format!(",Mkt-RF\n{}", weeks.map(|day| format!("{day},0.7\n")).concat());
+    assert_refused(read_beside(&[("factors.csv", &weekly)]), "weekly");
+    assert_refused(
+        with(&weeks.map(|day| format!("{day}, 0.70, 0.1, 0.1, 0.01\n")).concat()),
+        "weekly",
+    );
+}
+
+#[test]
+fn a_zip_of_one_table_is_read_as_it_comes() {
+    let factors = b"Made up.\r\n\r\n,Mkt-RF,SMB,HML,RF\r\n20240103,   4.90, 0.1, 0.1, 0.10\r\n\r\nCopyright nobody";
+    let read = |name, bytes: &[u8]| {
+        let files = [("trades.csv", ONE_TRADE.as_bytes()), (name, bytes)];
+        read_market(folder(&files), &ReadParams::default()).map(|loaded| loaded.market)
+    };
+    let plain = read("factors.csv", factors).unwrap();
+    assert_eq!(plain.market_returns().len(), 1);
+    let (table, notes) = (("daily.CSV", &factors[..]), ("daily[DES][csv].txt", &b"About"[..]));
+    let packed = zip(&[table, notes, ("__MACOSX/._daily.CSV", b""), ("terms.pdf", b"")]);
+    assert_eq!(read("factors.zip", &packed).unwrap(), plain);
+    assert_eq!(read("factors/daily_CSV.zip", &packed).unwrap(), plain);
+
+    assert_refused(read("factors.zip", &zip(&[table, ("b.csv", b"")])), "several tables");
+    assert_refused(read("factors.zip", &packed[..packed.len() / 2]), "damaged");
+    assert_refused(
+        read("factors.zip", &zip(&[("a.csv", &vec![b'a'; 24 << 20])])),
+        "over the limit",
+    );
+    let twice = [
+        ("trades/a.csv", ONE_TRADE.into()),
+        ("trades/b.zip", zip(&[("a.csv", ONE_TRADE.as_bytes())])),
+    ];
+    assert_refused(read_market(folder(&twice), &ReadParams::default()), "the same rows");
+    let workbook = fixture("mac.xlsx");
+    assert_eq!(super::read(zip(&[("a.xlsx", &workbook)])).market, super::read(workbook).market);
 }
 
 #[test]
@@ -93,7 +129,7 @@ fn holders_ratios_and_news_reach_their_indicators() {
         &[
             (
                 "holders.csv",
-                "company,date,holder,stake\nX,2023-11-10,a,40\nX,2023-11-10,b,10\nX,2023-12-31,a,90\n",
+                "company,date,holder,stake\nx,2023-11-10,a,40\nX.,2023-11-10,b,10\nX,2023-12-31,a,90\n",
             ),
             ("ratios.csv", "ticker,public_date,divyield,own score\nX,2023-12-31,1.5%,-3\n"),
             (

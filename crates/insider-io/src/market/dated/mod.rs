@@ -3,6 +3,7 @@
 pub(super) mod layouts;
 mod plan;
 
+use std::ops::ControlFlow;
 use std::path::Path;
 
 use foldhash::HashSet;
@@ -11,12 +12,14 @@ use insider_features::indicators::Source;
 
 pub(super) use plan::detect;
 
+use super::fields::key;
 use super::ids::Scheme;
 use super::load::Loader;
 use super::picker::{self, Picker};
 use super::skipped::Skip;
 use super::{TableAccount, TableKind};
-use crate::spelling::text::{among, id_fault, is_missing, spells};
+use crate::spelling::date;
+use crate::spelling::text::{among, id_fault, is_missing, plain, spells};
 use crate::spelling::time::{self, Spelled, Zone};
 use crate::table::{Dates, Numbers, TableReader};
 use crate::{Error, limits};
@@ -42,11 +45,31 @@ pub(super) fn open<'a>(path: &Path, kind: TableKind) -> Result<TableReader<'a>, 
     let fields: Vec<_> =
         layouts::plain(kind).iter().map(|c| format!("{} {}", c.0.replace('_', ""), c.1)).collect();
     let lists = [&*companies, &days, layouts::PERIOD, layouts::PUBLISHED];
-    picker::open(
-        path,
-        kind,
-        &lists.into_iter().chain(fields.iter().map(String::as_str)).collect::<Vec<_>>(),
-    )
+    let lists: Vec<_> = lists.into_iter().chain(fields.iter().map(String::as_str)).collect();
+    require_daily(picker::open(path, kind, &lists)?, kind)
+}
+
+/// Refuses French's weekly and monthly factors, which have the header of the daily ones.
+pub(super) fn require_daily(table: TableReader, kind: TableKind) -> Result<TableReader, Error> {
+    if kind != TableKind::Factors || !table.header().texts().any(|name| key(name) == "mktrf") {
+        return Ok(table);
+    }
+    let (mut days, mut is_month) = (Vec::new(), false);
+    table.scan(|row| {
+        let text = row.text(0);
+        is_month |= days.is_empty() && text.len() == 6 && text.parse::<u32>().is_ok();
+        days.extend(date::unambiguous(text).filter(|_| text.len() >= 8));
+        if is_month { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    })?;
+    days.sort_unstable();
+    days.dedup();
+    let long_weekend = jiff::SignedDuration::from_hours(4 * 24);
+    let gaps = days.windows(2).filter(|pair| pair[1].duration_since(pair[0]) > long_weekend);
+    if is_month || (days.len() >= 5 && 2 * gaps.count() > days.len()) {
+        let problem = "these factors are weekly or monthly; download the daily file";
+        return Err(Error::format(table.path(), problem));
+    }
+    Ok(table)
 }
 
 /// What one file's cells are read with.
@@ -169,7 +192,7 @@ impl Loader<'_> {
                 }
             };
             if cursor.company.0 != written {
-                cursor.company = (written.into(), self.ids.resolve(scheme, written).into());
+                cursor.company = (written.into(), self.company_called(scheme, written));
                 cursor.is_look_alike =
                     self.study.is_some() && self.ids.is_look_alike(&cursor.company.1);
             }
@@ -183,6 +206,14 @@ impl Loader<'_> {
             outcome = Some(outcome.filter(Result::is_ok).unwrap_or(added));
         }
         Ok(outcome.unwrap_or(Ok(())))
+    }
+
+    /// The rows' id for a company. In a study, `acme` and `ACME.` stand for their `ACME`.
+    pub(super) fn company_called(&self, scheme: Scheme, written: &str) -> String {
+        let id = self.ids.resolve(scheme, written);
+        let retyped = || plain(&id).trim_end_matches('.').to_uppercase();
+        let retyped = (self.study.is_some() && self.ids.is_look_alike(&id)).then(retyped);
+        retyped.filter(|retyped| self.ids.is_wanted(retyped)).unwrap_or_else(|| id.into())
     }
 
     fn row_dates<'t>(

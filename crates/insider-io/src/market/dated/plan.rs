@@ -154,13 +154,8 @@ impl Planner<'_, '_> {
             period.or(plain).or(published).or(year)
         };
         let first = first_row(self.table)?;
-        let is_month = first.text(0).len() == 6 && first.text(0).parse::<u32>().is_ok();
         // A data frame's index has no name.
         let is_unnamed = date.is_none() && picker.keys[0] == "_";
-        if (date == Some(0) || is_unnamed) && self.kind == TableKind::Factors && is_month {
-            let problem = "these factors are monthly, and indicators need daily ones; download the daily file";
-            return Err(Error::format(self.table.path(), problem));
-        }
         if is_unnamed && first.text(0).len() >= 8 && date::parse(first.text(0)).is_some() {
             picker.take("date", 0);
             return Ok(());

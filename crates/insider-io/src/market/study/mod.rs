@@ -66,7 +66,7 @@ pub(super) struct Study {
 /// those rows' companies are kept.
 ///
 /// # Errors
-/// As for [`read_market`](crate::read_market). [`Error::Format`] for monthly factors, or for
+/// As for [`read_market`](crate::read_market). [`Error::Format`] for factors that are not daily, or for
 /// a list of defendants with an unread column that may limit the cases.
 pub fn read_raw_tables(folder: impl AsRef<Path>, params: &ReadParams) -> Result<RawTables, Error> {
     read_raw_tables_with(folder, params, unwatched)
