@@ -30,6 +30,9 @@ pub const RATES: [Metric; 7] = [
 ///
 /// The tables are those of the folder on the command line, or else made-up ones. `rows`
 /// says whether to use its events or its trades; a `defendants.csv` there labels trades.
+///
+/// # Errors
+/// If the tables cannot be read, or have no case.
 pub fn cases(
     paper: Paper,
     rows: TableKind,
