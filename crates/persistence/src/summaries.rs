@@ -4,7 +4,7 @@ use ndarray::{Array1, Array2, ArrayView1};
 use serde::{Deserialize, Serialize};
 use tipoff_core::setters;
 
-use crate::error::{Error, require_at_most, require_ordinary};
+use crate::error::{Error, require, require_at_most, require_ordinary, require_scale};
 use crate::{DensityParams, Diagram, Grid, MAX_CELLS};
 
 impl Diagram {
@@ -86,20 +86,31 @@ impl Default for ImageParams {
 }
 
 impl ImageParams {
+    /// Checks the settings alone.
+    ///
+    /// # Errors
+    /// [`Error::Param`] for a bandwidth outside 1e-30 to 1e30, or a negative power.
+    pub fn validate(&self) -> Result<(), Error> {
+        let power = self.weight_power;
+        require(
+            (0.0..f64::INFINITY).contains(&power),
+            "weight_power",
+            "finite and 0 or more",
+            power,
+        )?;
+        require_scale("bandwidth", self.bandwidth)
+    }
+
     /// The image at the positions of `pixels`, whose first axis is birth and
     /// second is length. Bars of no length are left out, and so are endless bars
     /// unless first [capped](Diagram::capped). O(bars × pixels) at most.
     ///
     /// # Errors
-    /// [`Error::Param`] for a grid that is not 2-D, a bandwidth outside 1e-30 to
-    /// 1e30 or a negative power; [`Error::Value`] for a weight beyond 1e100.
+    /// Those of [`Self::validate`]; [`Error::Param`] for a grid that is not 2-D;
+    /// [`Error::Value`] for a weight beyond 1e100.
     pub fn draw(&self, diagram: &Diagram, pixels: &Grid) -> Result<Array2<f64>, Error> {
-        if pixels.axes().len() != 2 {
-            return Err(Error::param("pixels", "a grid of 2 axes", pixels.axes().len()));
-        }
-        if !(0.0..f64::INFINITY).contains(&self.weight_power) {
-            return Err(Error::param("weight_power", "finite and 0 or more", self.weight_power));
-        }
+        self.validate()?;
+        require(pixels.axes().len() == 2, "pixels", "a grid of 2 axes", pixels.axes().len())?;
         let bars = diagram.without_endless().longer_than(0.0).bars;
         let points = Array2::from(bars.iter().map(|b| [b.birth, b.length()]).collect::<Vec<_>>());
         let weights = points.column(1).mapv(|length| length.powf(self.weight_power));

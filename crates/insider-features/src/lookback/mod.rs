@@ -142,7 +142,11 @@ impl LookbackParams {
         Ok(ranked)
     }
 
-    fn validate(&self) -> Result<(), Error> {
+    /// Checks the settings alone.
+    ///
+    /// # Errors
+    /// [`Error::Param`] for a setting outside the range that its field states.
+    pub fn validate(&self) -> Result<(), Error> {
         require(
             (1..=250).contains(&self.days),
             "days",

@@ -9,7 +9,7 @@ use super::assignment::Assignment;
 use super::tree::Tree;
 use super::{Distance, Ground, Matching, NOBODY, Point, largest_cost, match_bars};
 use crate::Diagram;
-use crate::error::{Error, require_at_most};
+use crate::error::{Error, require, require_at_most};
 
 /// The most bars in a diagram given to [`Wasserstein`].
 pub const MAX_WASSERSTEIN_BARS: usize = 50_000;
@@ -52,6 +52,16 @@ impl Default for Wasserstein {
     }
 }
 
+impl Wasserstein {
+    /// Checks the settings alone.
+    ///
+    /// # Errors
+    /// [`Error::Param`] for an order outside 1 to 20.
+    pub fn validate(&self) -> Result<(), Error> {
+        require((1.0..=20.0).contains(&self.order), "order", "between 1 and 20", self.order)
+    }
+}
+
 impl Distance for Wasserstein {
     fn matching_with(
         &self,
@@ -60,9 +70,7 @@ impl Distance for Wasserstein {
         watch: &dyn Watch,
     ) -> Result<Matching, Error> {
         let Self { order, ground } = *self;
-        if !(1.0..=20.0).contains(&order) {
-            return Err(Error::param("order", "between 1 and 20", order));
-        }
+        self.validate()?;
         require_at_most("bars", MAX_WASSERSTEIN_BARS, a.len().max(b.len()))?;
         let matches = match_bars([a, b], ground, |sides| {
             if order == 1.0 {

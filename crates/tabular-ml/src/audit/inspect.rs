@@ -98,6 +98,14 @@ struct Finding<'a> {
 }
 
 impl AuditParams {
+    /// Checks the settings alone.
+    ///
+    /// # Errors
+    /// [`Error::Param`] for a setting outside the range that its field states.
+    pub fn validate(&self) -> Result<(), Error> {
+        require((0.5..=1.0).contains(&self.leak_auc), "leak_auc", "from 0.5 to 1", self.leak_auc)
+    }
+
     /// Looks at each column alone. O(cells × log rows).
     ///
     /// # Errors
@@ -117,7 +125,7 @@ impl AuditParams {
         labels: &[bool],
         watch: impl Watch,
     ) -> Result<Audit, Error> {
-        require((0.5..=1.0).contains(&self.leak_auc), "leak_auc", "from 0.5 to 1", self.leak_auc)?;
+        self.validate()?;
         require_size("labels", frame.rows(), labels.len())?;
         require_both_classes(labels)?;
         let columns: Vec<_> = frame.columns().collect();

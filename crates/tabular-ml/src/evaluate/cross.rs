@@ -71,6 +71,17 @@ impl Evaluation {
 }
 
 impl EvaluateParams {
+    /// Checks the settings alone.
+    ///
+    /// # Errors
+    /// [`Error::Param`] for a setting outside the range that its field states.
+    pub fn validate(&self) -> Result<(), Error> {
+        self.folds.validate()?;
+        let usable = self.threshold.is_none_or(|threshold| (0.0..=1.0).contains(&threshold));
+        require(usable, "threshold", "from 0 to 1", self.threshold.unwrap_or_default())?;
+        self.metrics.validate()
+    }
+
     /// Fits the whole of `pipeline`, tuning included, on each fold's training rows, and scores the
     /// rest. It costs one fit a fold; folds run in parallel.
     ///
@@ -100,9 +111,7 @@ impl EvaluateParams {
         data: &Dataset,
         watch: &dyn Watch,
     ) -> Result<Evaluation, Error> {
-        let usable = self.threshold.is_none_or(|threshold| (0.0..=1.0).contains(&threshold));
-        require(usable, "threshold", "from 0 to 1", self.threshold.unwrap_or_default())?;
-        self.metrics.validate()?;
+        self.validate()?;
         pipeline.validate()?;
         data.validate()?;
         let groups = data.groups.as_deref();

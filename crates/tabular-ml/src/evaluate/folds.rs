@@ -42,6 +42,16 @@ pub struct Fold {
 }
 
 impl FoldParams {
+    /// Checks the settings alone.
+    ///
+    /// # Errors
+    /// [`Error::Param`] for a setting outside the range that its field states.
+    pub fn validate(&self) -> Result<(), Error> {
+        let Self { folds, repeats, .. } = *self;
+        require((2..=100).contains(&folds), "folds", "from 2 to 100", folds)?;
+        require((1..=1000).contains(&repeats), "repeats", "from 1 to 1,000", repeats)
+    }
+
     /// Deals the rows into folds with about equal numbers of each class. No group is ever on
     /// both sides of a fold. O(repeats × folds × rows), and with both times and groups that
     /// times `folds`.
@@ -70,8 +80,7 @@ impl FoldParams {
         times: Option<&[f64]>,
     ) -> Result<Vec<Fold>, Error> {
         let (folds, repeats, rows) = (self.folds, self.repeats, labels.len());
-        require((2..=100).contains(&folds), "folds", "from 2 to 100", folds)?;
-        require((1..=1000).contains(&repeats), "repeats", "from 1 to 1,000", repeats)?;
+        self.validate()?;
         require_size("groups", rows, groups.map_or(rows, <[_]>::len))?;
         require_size("times", rows, times.map_or(rows, <[_]>::len))?;
         require_both_classes(labels)?;

@@ -86,7 +86,11 @@ impl MetricParams {
         self.measure_with(scores, groups, unwatched)
     }
 
-    pub(super) fn validate(&self) -> Result<(), Error> {
+    /// Checks the settings alone.
+    ///
+    /// # Errors
+    /// [`Error::Param`] for a setting outside the range that its field states.
+    pub fn validate(&self) -> Result<(), Error> {
         require(self.top != Some(0), "top", "at least 1", 0)?;
         require(self.resamples <= 1_000_000, "resamples", "at most 1,000,000", self.resamples)
     }

@@ -72,7 +72,11 @@ impl BoostSearch {
             .colsample_bynode(settings[6])
     }
 
-    pub(super) fn validate(&self) -> Result<(), Error> {
+    /// Checks the settings alone.
+    ///
+    /// # Errors
+    /// [`Error::Param`] for a setting outside the range that its field states.
+    pub fn validate(&self) -> Result<(), Error> {
         self.base.validate()?;
         self.at(&self.bounds.map(|(low, _)| low)).validate()?;
         self.at(&self.bounds.map(|(_, high)| high)).validate()?;

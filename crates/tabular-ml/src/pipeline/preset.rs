@@ -1,5 +1,7 @@
 use std::str::FromStr;
 
+use serde::{Deserialize, Serialize};
+
 use super::{BoostSearch, Choice, Method, PipelineParams};
 use crate::Error;
 use crate::adaboost::AdaBoostParams;
@@ -14,7 +16,8 @@ use crate::svm::SvmParams;
 const MANY_ROWS: usize = 50_000;
 
 /// A ready pipeline for each model, by the name that it is parsed from.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Preset {
     /// `boost`: cautious gradient boosting, whose depth and rounds the inner folds choose.
@@ -35,6 +38,7 @@ pub enum Preset {
     /// `forest`
     Forest,
     /// `adaboost`
+    #[serde(rename = "adaboost")]
     AdaBoost,
 }
 

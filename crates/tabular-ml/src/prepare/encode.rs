@@ -82,6 +82,14 @@ pub enum Transform {
 }
 
 impl EncodeParams {
+    /// Checks the settings alone.
+    ///
+    /// # Errors
+    /// [`Error::Param`] for a setting outside the range that its field states.
+    pub fn validate(&self) -> Result<(), Error> {
+        require(self.max_categories > 0, "max_categories", "at least 1", 0)
+    }
+
     /// Learns medians, means, deviations and categories. Linear in the cells.
     ///
     /// # Errors
@@ -91,7 +99,7 @@ impl EncodeParams {
     }
 
     pub(crate) fn fit_for(&self, frame: &Frame, needed: bool) -> Result<Encoder, Error> {
-        require(self.max_categories > 0, "max_categories", "at least 1", 0)?;
+        self.validate()?;
         require_at_least("rows", 1, frame.rows())?;
         let applies = |when| when == When::Always || (when == When::Needed && needed);
         let (mut inputs, mut features) = (Vec::new(), Vec::new());

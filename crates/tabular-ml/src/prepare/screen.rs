@@ -57,7 +57,11 @@ pub struct TaskScreening {
 }
 
 impl ScreenParams {
-    pub(crate) fn validate(&self) -> Result<(), Error> {
+    /// Checks the settings alone.
+    ///
+    /// # Errors
+    /// [`Error::Param`] for a setting outside the range that its field states.
+    pub fn validate(&self) -> Result<(), Error> {
         let Self { threshold, max_correlation: most, bins } = *self;
         require(
             threshold > 0.0 && threshold <= 1.0,

@@ -47,7 +47,11 @@ pub struct Oversampled {
 }
 
 impl SmoteParams {
-    pub(crate) fn validate(&self) -> Result<(), Error> {
+    /// Checks the settings alone.
+    ///
+    /// # Errors
+    /// [`Error::Param`] for a setting outside the range that its field states.
+    pub fn validate(&self) -> Result<(), Error> {
         require(self.neighbours > 0, "neighbours", "at least 1", 0)?;
         require(self.ratio > 0.0 && self.ratio <= 1.0, "ratio", "above 0 and at most 1", self.ratio)
     }

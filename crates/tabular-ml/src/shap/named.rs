@@ -81,6 +81,23 @@ impl Explanation {
 }
 
 impl ShapParams {
+    /// Checks the settings alone.
+    ///
+    /// # Errors
+    /// [`Error::Param`] for `samples` out of range.
+    pub fn validate(&self) -> Result<(), Error> {
+        match (self.method, self.samples) {
+            (_, None) => Ok(()),
+            (ShapMethod::Interventional, Some(samples)) => require(
+                (1..=MAX_BACKGROUND).contains(&samples),
+                "samples",
+                "from 1 to 1,000",
+                samples,
+            ),
+            (_, Some(samples)) => SamplingParams::default().samples(samples).validate(),
+        }
+    }
+
     /// Explains every row of `frame`, which is also where any background is drawn from. The cost
     /// is that of [`TreeExplainer::explain`] or [`SamplingParams::explain`].
     ///
@@ -157,19 +174,17 @@ struct Job<'a> {
 
 impl<'a> Job<'a> {
     fn new(
-        &ShapParams { method, samples, seed }: &ShapParams,
+        params: &ShapParams,
         model: &'a Pipeline,
         frame: &Frame,
         background: &Frame,
     ) -> Result<Self, Error> {
+        params.validate()?;
+        let ShapParams { method, samples, seed } = *params;
         let (encoder, rows) = (model.encoder(), background.rows());
         require_at_least("rows", 1, frame.rows())?;
         let samples = match method {
-            ShapMethod::Interventional => {
-                let samples = samples.unwrap_or(100);
-                let fits = (1..=MAX_BACKGROUND).contains(&samples);
-                require(fits, "samples", "from 1 to 1,000", samples).map(|()| samples)?
-            }
+            ShapMethod::Interventional => samples.unwrap_or(100),
             _ => samples.unwrap_or(SamplingParams::default().samples),
         };
         let drawn = index::sample(&mut stream(seed, 0), rows, samples.min(rows)).into_vec();

@@ -35,6 +35,15 @@ impl Default for SamplingParams {
 }
 
 impl SamplingParams {
+    /// Checks the settings alone.
+    ///
+    /// # Errors
+    /// [`Error::Param`] for a setting outside the range that its field states.
+    pub fn validate(&self) -> Result<(), Error> {
+        let samples = self.samples;
+        require((2..=100_000).contains(&samples), "samples", "from 2 to 100,000", samples)
+    }
+
     /// Explains the rows of `x`, each under its own task if `tasks` are given. It costs
     /// 2 × `samples` × columns predictions a row.
     ///
@@ -79,13 +88,14 @@ pub(super) struct Game<'a> {
 impl Game<'_> {
     pub fn sample(
         &self,
-        &SamplingParams { samples, seed }: &SamplingParams,
+        params: &SamplingParams,
         x: ArrayView2<f64>,
         tasks: Option<&[u32]>,
         background: ArrayView2<f64>,
         watch: &dyn Watch,
     ) -> Result<Shap, Error> {
-        require((2..=100_000).contains(&samples), "samples", "from 2 to 100,000", samples)?;
+        params.validate()?;
+        let SamplingParams { samples, seed } = *params;
         require_at_least("background rows", 1, background.nrows())?;
         require_size("background columns", x.ncols(), background.ncols())?;
         require_tasks(tasks, x.nrows())?;

@@ -1,5 +1,6 @@
 use insider_io::cases::CaseTable;
 use ndarray::{Array3, Axis};
+use serde::{Deserialize, Serialize};
 use tabular_ml::decorrelate::MAX_COLUMNS;
 use tabular_ml::drivers::DriverParams;
 use tabular_ml::pipeline::Pipeline;
@@ -12,7 +13,8 @@ use crate::predict::{frame_for, needed_columns, predict};
 use crate::train::Roles;
 
 /// Settings of an explanation.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct ExplainParams {
     /// How Shapley values are computed.
@@ -42,6 +44,15 @@ setters!(ExplainParams {
 });
 
 impl ExplainParams {
+    /// Checks the settings alone.
+    ///
+    /// # Errors
+    /// [`Error::Ml`] for a setting out of range.
+    pub fn validate(&self) -> Result<(), Error> {
+        self.shap.validate()?;
+        Ok(self.drivers.validate()?)
+    }
+
     /// Explains every row of `table`. The cost is that of [`ShapParams::explain`] and, with a
     /// label, of [`DriverParams::run`].
     ///
@@ -62,7 +73,7 @@ impl ExplainParams {
         watch: impl Watch,
     ) -> Result<Explained, Error> {
         let (watch, shap): (&dyn Watch, _) = (&watch, self.shap.clone().seed(self.seed));
-        self.drivers.validate()?;
+        self.validate()?;
         let (frame, notes) = (frame_for(model, table)?, predict(model, table)?.notes);
         let cases =
             self.roles(model, table)?.map(|roles| roles.assign_with(table, watch)).transpose()?;

@@ -109,13 +109,29 @@ struct Job<'a> {
 }
 
 impl MonteCarloParams {
+    /// Checks the settings alone.
+    ///
+    /// # Errors
+    /// [`Error::Param`] if there is no company or mu, or a mu is repeated; and the libraries'
+    /// errors for their settings.
+    pub fn validate(&self) -> Result<(), Error> {
+        require_distinct("mus", &self.mus)?;
+        require(self.companies > 0, "companies", "at least 1", 0)?;
+        self.mus
+            .iter()
+            .try_for_each(|&mu| self.experiment.clone().uninformed_mean(mu).validate())?;
+        self.selection.validate()?;
+        self.exposure.validate()?;
+        self.rivals.validate()
+    }
+
     /// Runs the study: companies × panels experiments, each costing up to
     /// O(agents² × episodes) with the rivals and O(arcs × episodes) without.
     ///
     /// # Errors
-    /// [`Error::Param`] if there is no company, mu or method, if a mu or a method's
-    /// name is repeated, or if a rival gets more than [`MAX_ROWS`](crate::rivals::MAX_ROWS)
-    /// agents; and the libraries' errors for their settings and limits.
+    /// Those of [`Self::validate`]; [`Error::Param`] if there is no method, a method's name is
+    /// repeated, or a rival gets more than [`MAX_ROWS`](crate::rivals::MAX_ROWS) agents; and the
+    /// libraries' errors for their limits.
     pub fn run(&self, network: &Network) -> Result<MonteCarlo, Error> {
         self.run_with(network, unwatched)
     }
@@ -140,7 +156,11 @@ impl MonteCarloParams {
     ) -> Result<MonteCarlo, Error> {
         let built_in = self.methods.iter().map(Method::to_string);
         let names: Vec<_> = built_in.chain(detectors.iter().map(|d| d.name.clone())).collect();
-        self.validate(network, &names)?;
+        self.validate()?;
+        require_distinct("methods", &names)?;
+        if self.methods.iter().any(|method| matches!(method, Method::Rival(..))) {
+            require_rows(network.agents())?;
+        }
         let trimmed = self.largest_component.then(|| network.largest_component());
         let network = trimmed.as_ref().unwrap_or(network);
         let companies = seed_companies(network, self.companies, self.seed)?;
@@ -161,29 +181,6 @@ impl MonteCarloParams {
             runs.extend(batch.par_iter().map(play).collect::<Result<Vec<_>, _>>()?);
         }
         Ok(MonteCarlo::new(self, network, runs))
-    }
-
-    fn validate(&self, network: &Network, names: &[String]) -> Result<(), Error> {
-        fn distinct<T: PartialEq + std::fmt::Debug>(
-            name: &'static str,
-            list: &[T],
-        ) -> Result<(), Error> {
-            let repeats = (0..list.len()).any(|at| list[..at].contains(&list[at]));
-            let need = "a list of at least one, with none repeated";
-            require(!list.is_empty() && !repeats, name, need, list)
-        }
-        distinct("mus", &self.mus)?;
-        distinct("methods", names)?;
-        require(self.companies > 0, "companies", "at least 1", 0)?;
-        self.mus
-            .iter()
-            .try_for_each(|&mu| self.experiment.clone().uninformed_mean(mu).validate())?;
-        self.selection.mapper.validate()?;
-        self.exposure.validate()?;
-        if self.methods.iter().any(|method| matches!(method, Method::Rival(..))) {
-            require_rows(network.agents())?;
-        }
-        self.rivals.validate()
     }
 
     fn play(
@@ -221,4 +218,12 @@ impl MonteCarloParams {
         stage.advance(1)?;
         Ok(runs)
     }
+}
+
+fn require_distinct<T: PartialEq + std::fmt::Debug>(
+    name: &'static str,
+    list: &[T],
+) -> Result<(), Error> {
+    let repeats = (0..list.len()).any(|at| list[..at].contains(&list[at]));
+    require(!list.is_empty() && !repeats, name, "a list of at least one, with none repeated", list)
 }

@@ -1,3 +1,4 @@
+use serde::{Deserialize, Serialize};
 use tabular_ml::evaluate::{EvaluateParams, Evaluation, Metric};
 use tabular_ml::network::NetworkParams;
 use tabular_ml::pipeline::{Choice, Dataset, Method, PipelineParams, Preset};
@@ -13,7 +14,8 @@ const SINGLE_TASK: [Preset; 5] =
     [Preset::Boost, Preset::Ann, Preset::Logistic, Preset::Svm, Preset::Forest];
 
 /// Settings of a training run.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct TrainParams {
     /// The models to compare; the one with the highest AUC is kept. Of several, one that cannot
@@ -71,13 +73,34 @@ impl Default for TrainParams {
 }
 
 impl TrainParams {
+    /// Checks the settings alone.
+    ///
+    /// # Errors
+    /// [`Error::Param`] without a model, for `settings` with several, or for a threshold to study
+    /// that is no share. [`Error::Ml`] for another setting out of range.
+    pub fn validate(&self) -> Result<(), Error> {
+        let models = self.models.len();
+        require(models > 0, "--model", "at least one", 0)?;
+        let is_clear = models == 1 || self.settings.is_empty();
+        require(is_clear, "--set", "for a single model", format_args!("several"))?;
+        self.models.iter().try_for_each(|&preset| self.pipeline(preset, 0).map(drop))?;
+        self.evaluate.validate()?;
+        self.studies.thresholds.iter().try_for_each(|&share| {
+            require(
+                share > 0.0 && share <= 1.0,
+                "--study-screening",
+                "above 0 and at most 1",
+                share,
+            )
+        })
+    }
+
     /// Scores each model out of fold, and fits the best to all rows. It costs a fit for each fold
     /// of each model, and those of the studies.
     ///
     /// # Errors
-    /// [`Error::Param`] without a model, for `settings` with several, or for something that needs
-    /// tasks without them. [`Error::Ml`] for a setting out of range, or too few rows or groups of a
-    /// class to fill two folds.
+    /// Those of [`Self::validate`]; [`Error::Param`] for something that needs tasks without them;
+    /// [`Error::Ml`] for too few rows or groups of a class to fill two folds.
     pub fn run(&self, cases: &TrainingCases) -> Result<Training, Error> {
         self.run_with(cases, unwatched)
     }
@@ -87,6 +110,7 @@ impl TrainParams {
     /// # Errors
     /// As [`Self::run`], and [`Error::Cancelled`].
     pub fn run_with(&self, cases: &TrainingCases, watch: impl Watch) -> Result<Training, Error> {
+        self.validate()?;
         let (data, watch): (_, &dyn Watch) = (&cases.data, &watch);
         let (entrants, notes) = self.entrants(data)?;
         self.studies.check(data)?;
@@ -113,12 +137,6 @@ impl TrainParams {
     /// Each pipeline with its name, and a note for each that cannot run.
     fn entrants(&self, data: &Dataset) -> Result<(Vec<Entrant>, Vec<String>), Error> {
         let (has_tasks, is_alone) = (data.task.is_some(), self.models.len() == 1);
-        require(
-            is_alone || self.settings.is_empty(),
-            "--set",
-            "for a single model",
-            format_args!("several"),
-        )?;
         require(
             has_tasks || !self.single_task,
             "--task",

@@ -1,6 +1,7 @@
 //! The papers' comparisons of screening thresholds, numbers of tasks and window lengths.
 
 use ndarray::Array2;
+use serde::{Deserialize, Serialize};
 use tabular_ml::evaluate::{Evaluation, Friedman, Metric, friedman};
 use tabular_ml::pipeline::{Dataset, Preset};
 use tipoff_core::{Watch, setters};
@@ -10,7 +11,8 @@ use super::run::Entrant;
 use crate::error::{Error, require};
 
 /// Which further comparisons to make. By default none.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Studies {
     /// Screening thresholds at which to score every model: the multi-task paper's Table 5.
@@ -58,10 +60,6 @@ impl Studies {
     pub(super) fn check(&self, data: &Dataset) -> Result<(), Error> {
         let has_tasks = self.task_sets.is_none() || data.task.is_some();
         require(has_tasks, "--task", "given to study the number of tasks", format_args!("none"))?;
-        for threshold in &self.thresholds {
-            let is_share = *threshold > 0.0 && *threshold <= 1.0;
-            require(is_share, "--study-screening", "above 0 and at most 1", threshold)?;
-        }
         self.windows.iter().try_for_each(|window| {
             let exists = data.frame.columns().any(|(name, _)| is_of(name, window));
             require(exists, "--study-windows", "the ending of some feature's name", window)

@@ -202,7 +202,12 @@ impl ValidateParams {
         Ok(Validation { params, pairs, references, comparisons })
     }
 
-    fn validate(&self) -> Result<(), Error> {
+    /// Checks the settings alone.
+    ///
+    /// # Errors
+    /// [`Error::Gibbs`] or [`Error::Market`] for a setting of the tests or the reference sets, and
+    /// [`Error::Param`] for `min_days` under 2. The screen checks its own when it runs.
+    pub fn validate(&self) -> Result<(), Error> {
         self.clouds.validate()?;
         self.permutation.validate()?;
         self.fit.validate()?;
