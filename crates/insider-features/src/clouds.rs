@@ -6,7 +6,7 @@ use ndarray::Array2;
 
 use crate::stats::Moments;
 use crate::study::calendar::{day_number, slot};
-use crate::{CompanyId, CompanyStudy, DailyReturn, InvestorId, Market, Period};
+use crate::{CompanyId, CompanyStudy, DailyReturn, InvestorId, Market, PairReturns, Period};
 
 /// One pair's trading days in one period.
 #[derive(Clone, Debug, PartialEq)]
@@ -19,6 +19,18 @@ pub struct Cloud {
     /// keep them together. Ordinary days are cut into windows as long as those
     /// before events.
     pub windows: Vec<usize>,
+}
+
+impl PairReturns {
+    /// The minimum, quartiles and maximum of the daily returns in the wanted periods, each the
+    /// return of the nearest rank; zeros if there is no such day. O(days log days).
+    pub fn quartiles(&self, is_wanted: impl Fn(Period) -> bool) -> [f64; 5] {
+        let days = self.daily.iter().filter(|day| is_wanted(day.period));
+        let mut returns: Vec<f64> = days.map(|day| day.log_return).collect();
+        returns.sort_unstable_by(f64::total_cmp);
+        let last = returns.len().saturating_sub(1);
+        [0, 1, 2, 3, 4].map(|quarter| returns.get((last * quarter + 2) / 4).copied().unwrap_or(0.0))
+    }
 }
 
 impl Cloud {

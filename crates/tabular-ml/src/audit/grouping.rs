@@ -1,8 +1,11 @@
 //! Joins rows that share a value of any of several columns.
 
+use std::collections::BTreeMap;
+
 use petgraph::unionfind::UnionFind;
 
 use super::levels::Levels;
+use crate::Categories;
 use crate::evaluate::FoldParams;
 
 pub(super) struct Grouping {
@@ -39,4 +42,22 @@ impl Grouping {
     pub fn finish(self) -> Option<Vec<u32>> {
         (!self.is_empty).then(|| self.sets.into_labeling())
     }
+}
+
+/// Whether folds of `groups` would split the individuals of `column`: over a twentieth of the rows
+/// share their value with another group. Fewer are strays, such as a name that changed hands.
+/// Blanks are nobody's. O(rows log values).
+///
+/// ```
+/// # use tabular_ml::{Categories, audit::spans_groups};
+/// let people = Categories::from_iter(["ann", "ann", "bo", "", ""]);
+/// assert!(!spans_groups(&people, &[0, 0, 1, 0, 1]));
+/// assert!(spans_groups(&people, &[0, 1, 1, 0, 1]));
+/// ```
+pub fn spans_groups(column: &Categories, groups: &[u32]) -> bool {
+    let mut homes = BTreeMap::new();
+    let rows = column.codes().iter().zip(groups);
+    let named = rows.filter(|(code, _)| !column.levels()[**code as usize].is_empty());
+    let away = named.filter(|&(code, group)| *homes.entry(code).or_insert(group) != group);
+    20 * away.count() > groups.len()
 }

@@ -22,4 +22,5 @@ mod inspect;
 mod levels;
 mod names;
 
+pub use grouping::spans_groups;
 pub use inspect::{Audit, AuditParams, Exclusion, Leak};

@@ -23,6 +23,7 @@
 //! matrix there are [`TreeExplainer`], which is exact, and [`SamplingParams`], which takes any
 //! classifier. A value describes the model, and is no evidence that the column causes anything.
 
+mod interaction;
 mod interventional;
 mod ledger;
 mod named;
@@ -32,6 +33,7 @@ mod sampling;
 mod trees;
 mod values;
 
+pub use interaction::Interaction;
 pub use named::{Explanation, Importance, ShapMethod, ShapParams};
 pub use sampling::SamplingParams;
 pub use trees::{MAX_BACKGROUND, MAX_INTERACTION_CELLS, TreeExplainer};

@@ -23,5 +23,6 @@ mod result;
 mod run;
 mod tables;
 
-pub use result::{Explained, FILES, Interaction, Study};
+pub use result::{Explained, FILES, Study};
 pub use run::ExplainParams;
+pub use tabular_ml::shap::Interaction;

@@ -2,7 +2,7 @@ use insider_io::OutputFolder;
 use tabular_ml::Frame;
 use tabular_ml::decorrelate::Decorrelation;
 use tabular_ml::drivers::{Drivers, Effect};
-use tabular_ml::shap::{Explanation, Importance};
+use tabular_ml::shap::{Explanation, Importance, Interaction};
 use tipoff_core::Table;
 
 use crate::Error;
@@ -40,16 +40,6 @@ pub struct Explained {
     pub(super) unlabelled: Option<Decorrelation>,
     /// How the file was read, and where it differs from what the model knows.
     pub notes: Vec<String>,
-}
-
-/// How much two features do together beyond what each does alone.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Interaction {
-    /// Their places among the [features](Explanation::features).
-    pub columns: [usize; 2],
-    /// The mean size of their interaction, both halves together.
-    pub mean_abs: f64,
 }
 
 /// The search for features with an effect on the label.

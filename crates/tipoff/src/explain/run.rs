@@ -1,5 +1,4 @@
 use insider_io::cases::CaseTable;
-use ndarray::{Array3, Axis};
 use serde::{Deserialize, Serialize};
 use tabular_ml::decorrelate::MAX_COLUMNS;
 use tabular_ml::drivers::DriverParams;
@@ -78,7 +77,9 @@ impl ExplainParams {
         let cases =
             self.roles(model, table)?.map(|roles| roles.assign_with(table, watch)).transpose()?;
         let interactions = match self.interactions {
-            true => rank_pairs(&shap.interactions_with(model, &frame, &frame, watch)?),
+            true => {
+                Interaction::ranking(shap.interactions_with(model, &frame, &frame, watch)?.view())
+            }
             false => Vec::new(),
         };
         let explanation = shap.explain_with(model, &frame, &frame, watch)?;
@@ -114,14 +115,4 @@ impl ExplainParams {
             .drop(others.map(|column| table.name(column).to_owned()).collect());
         Ok(Some(roles.keep(keep)))
     }
-}
-
-fn rank_pairs(values: &Array3<f64>) -> Vec<Interaction> {
-    let rows = values.len_of(Axis(0)) as f64;
-    let means = values.fold_axis(Axis(0), 0.0, |sum, half| sum + 2.0 * half.abs() / rows);
-    let pairs = means.indexed_iter().filter(|((a, b), mean)| a < b && **mean > 0.0);
-    let mut pairs: Vec<_> =
-        pairs.map(|((a, b), &mean_abs)| Interaction { columns: [a, b], mean_abs }).collect();
-    pairs.sort_by(|a, b| b.mean_abs.total_cmp(&a.mean_abs));
-    pairs
 }

@@ -144,14 +144,7 @@ impl RivalParams {
 }
 
 fn quartiles(pairs: &[PairReturns], is_wanted: fn(Period) -> bool) -> Array2<f64> {
-    let row = |pair: &PairReturns| {
-        let days = pair.daily.iter().filter(|day| is_wanted(day.period));
-        let mut returns: Vec<f64> = days.map(|day| day.log_return).collect();
-        returns.sort_unstable_by(f64::total_cmp);
-        let last = returns.len().saturating_sub(1);
-        [0, 1, 2, 3, 4].map(|quarter| returns.get((last * quarter + 2) / 4).copied().unwrap_or(0.0))
-    };
-    pairs.iter().map(row).collect::<Vec<_>>().into()
+    pairs.iter().map(|pair| pair.quartiles(is_wanted)).collect::<Vec<_>>().into()
 }
 
 fn ids(pair: &ScreenedPair) -> (InvestorId, CompanyId) {

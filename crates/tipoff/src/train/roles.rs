@@ -1,10 +1,8 @@
 //! Decides what each column of a table is for.
 
-use std::collections::BTreeMap;
-
 use insider_io::cases::{CaseColumn, CaseTable, ColumnKind};
 use serde::{Deserialize, Serialize};
-use tabular_ml::audit::{Audit, AuditParams, Exclusion, Leak};
+use tabular_ml::audit::{Audit, AuditParams, Exclusion, Leak, spans_groups};
 use tabular_ml::pipeline::Dataset;
 use tabular_ml::{Categories, Column, Frame};
 use tipoff_core::{Watch, setters, unwatched};
@@ -186,8 +184,9 @@ impl Roles {
         }
         if let Some(group) = group {
             let codes = rows.categories(group).codes().to_vec();
-            let spans =
-                |name: &String| table.find(name).is_ok_and(|c| spans(&rows.categories(c), &codes));
+            let spans = |name: &String| {
+                table.find(name).is_ok_and(|c| spans_groups(&rows.categories(c), &codes))
+            };
             ungrouped = clustered.into_iter().filter(spans).collect();
             (groups, grouped_by) = (Some(codes), vec![table.name(group).into()]);
         }
@@ -228,19 +227,6 @@ impl Rows<'_> {
             &format!("is blank on line {line}, and every row needs a time"),
         ))
     }
-}
-
-/// Whether over a twentieth of the rows share their value of `column` with another group. Fewer are
-/// strays, such as a ticker that passed to another firm.
-fn spans(column: &Categories, groups: &[u32]) -> bool {
-    let mut homes = BTreeMap::new();
-    let named = column
-        .codes()
-        .iter()
-        .zip(groups)
-        .filter(|(code, _)| !column.levels()[**code as usize].is_empty());
-    20 * named.filter(|&(code, group)| *homes.entry(code).or_insert(group) != group).count()
-        > groups.len()
 }
 
 fn column_error(table: &CaseTable, column: CaseColumn, problem: &str) -> Error {
