@@ -102,6 +102,7 @@ impl PipelineParams {
     pub fn validate(&self) -> Result<(), Error> {
         let folds = self.inner_folds;
         require((2..=100).contains(&folds), "inner_folds", "from 2 to 100", folds)?;
+        self.encode.validate()?;
         self.screen.iter().try_for_each(ScreenParams::validate)?;
         self.smote.iter().try_for_each(SmoteParams::validate)?;
         self.choice.validate()
