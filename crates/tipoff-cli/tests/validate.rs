@@ -1,5 +1,6 @@
 //! `tipoff validate` as a user runs it.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::process::{Command, Output};
 
@@ -53,4 +54,23 @@ fn writes_the_screens_suspects_or_every_pair() {
     assert_eq!(refused.status.code(), Some(2));
     assert!(String::from_utf8_lossy(&refused.stderr).contains("`neighbours`"));
     assert!(!folder.path().join("none").exists());
+}
+
+#[test]
+fn the_screens_options_choose_the_same_suspects() {
+    let folder = tempfile::tempdir().unwrap();
+    let run = |arguments: &str| assert!(tipoff(folder.path(), arguments).status.success());
+    let marked = |file: &str, mark: &str| {
+        let rows = records(folder.path().join(file)).into_iter().filter(|row| row[mark] == "true");
+        rows.map(|row| (row["investor"].clone(), row["company"].clone())).collect::<BTreeSet<_>>()
+    };
+    let options = "--bins 2 --overlap 0.1 --max-q 0.9 --max-p 0.3";
+    run("simulate --out market --companies 3 --investors 40");
+    run("screen market --out usual");
+    run(&format!("screen market --out loose {options}"));
+    run(&format!("validate market --out loose --min-days 9999 {options}"));
+    for mark in ["mapper_candidate", "flagged"] {
+        assert_eq!(marked("loose/validation.csv", mark), marked("loose/pairs.csv", mark));
+        assert_ne!(marked("loose/validation.csv", mark), marked("usual/pairs.csv", mark));
+    }
 }
