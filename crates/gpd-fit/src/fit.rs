@@ -1,12 +1,13 @@
 use nalgebra::DMatrix;
 use ndarray::{Array2, ArrayView2};
 use serde::{Deserialize, Serialize};
-use tipoff_core::{Watch, setters, unwatched};
+use tipoff_core::{Format, Watch, setters, unwatched};
 
 use crate::conditional::LANES;
 use crate::error::require_finite;
 use crate::newton::{Optimum, Stop, minimise};
 use crate::projected::squared_distance;
+use crate::stored::Parts;
 use crate::{Error, Form, Likelihood, MAX_NEIGHBOURS, Projected};
 
 /// A fit has settled when finer integrals move the NLL by less than this, and
@@ -61,20 +62,10 @@ pub enum Criterion {
     Bic,
 }
 
-/// A fitted model.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Fit {
-    form: Form,
-    points: usize,
-    scale: f64,
-    theta: Vec<f64>,
-    nll: f64,
-    fisher: Array2<f64>,
-    sandwich: Array2<f64>,
-    nodes: usize,
-    steps: usize,
-    stop: Stop,
-}
+/// A fitted model. It can be saved with serde, and is checked when loaded.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "Parts")]
+pub struct Fit(pub(crate) Parts);
 
 /// The K that suits some diagrams best.
 #[derive(Clone, Debug, PartialEq)]
@@ -184,15 +175,15 @@ impl FitParams {
             Fit::new(minimise(&likelihood, start, watch)?, self.form, diagram, nodes)
         };
         let mut fit = fit_from(self.nodes, self.start(diagram, observed))?;
-        while 2 * fit.nodes <= self.max_nodes {
-            let finer = fit_from(2 * fit.nodes, fit.theta.clone())?;
+        while 2 * fit.nodes() <= self.max_nodes {
+            let finer = fit_from(2 * fit.nodes(), fit.theta().to_vec())?;
             let moved = finer.shift_from(&fit).unwrap_or(0.0);
-            if moved < SETTLED && (finer.nll - fit.nll).abs() < SETTLED {
+            if moved < SETTLED && (finer.nll() - fit.nll()).abs() < SETTLED {
                 return Ok(finer);
             }
             fit = finer;
         }
-        if fit.nodes == self.nodes { Ok(fit) } else { Err(Error::Unresolved(fit.nodes)) }
+        if fit.nodes() == self.nodes { Ok(fit) } else { Err(Error::Unresolved(fit.nodes())) }
     }
 
     fn start(&self, diagram: &Projected, observed: &[[f64; 2]]) -> Vec<f64> {
@@ -223,7 +214,8 @@ impl Fit {
             };
             Array2::from_shape_fn((n, n), entry)
         };
-        Ok(Self {
+        Ok(Self(Parts {
+            format: Format,
             form,
             points: diagram.points.len(),
             scale: diagram.scale(),
@@ -234,45 +226,45 @@ impl Fit {
             nodes,
             steps,
             stop,
-        })
+        }))
     }
 
     /// The form that was fitted.
     pub fn form(&self) -> Form {
-        self.form
+        self.0.form
     }
 
     /// (θ₀, …, θ_K) in scaled units, which do not change with the diagram's own.
     /// In the diagram's units, θ₁…θ_K are these divided by [`Self::scale`].
     pub fn theta(&self) -> &[f64] {
-        &self.theta
+        &self.0.theta
     }
 
     /// The [scale](Projected::scale) of the diagram.
     pub fn scale(&self) -> f64 {
-        self.scale
+        self.0.scale
     }
 
     /// The number of points fitted.
     pub fn points(&self) -> usize {
-        self.points
+        self.0.points
     }
 
     /// The negative log pseudo-likelihood, in scaled units.
     pub fn nll(&self) -> f64 {
-        self.nll
+        self.0.nll
     }
 
     /// Whether θ₀ is at its bound, 0. It then has no standard error and no test.
     pub fn on_bound(&self) -> bool {
-        self.theta[0] == 0.0
+        self.0.theta[0] == 0.0
     }
 
     /// The covariance of [`Self::theta`]. On the bound, θ₀'s row and column are 0.
     pub fn covariance(&self, variance: Variance) -> ArrayView2<'_, f64> {
         match variance {
-            Variance::Fisher => self.fisher.view(),
-            Variance::Sandwich => self.sandwich.view(),
+            Variance::Fisher => self.0.fisher.view(),
+            Variance::Sandwich => self.0.sandwich.view(),
         }
     }
 
@@ -285,9 +277,9 @@ impl Fit {
     pub fn score(&self, criterion: Criterion) -> f64 {
         let penalty = match criterion {
             Criterion::Aic => 2.0,
-            Criterion::Bic => (self.points as f64).ln(),
+            Criterion::Bic => (self.0.points as f64).ln(),
         };
-        2.0 * self.nll + penalty * self.theta.len() as f64
+        2.0 * self.0.nll + penalty * self.0.theta.len() as f64
     }
 
     /// The largest change of a parameter from `other`, in this fit's Fisher
@@ -295,22 +287,22 @@ impl Fit {
     /// `None` if no parameter has a standard error.
     pub fn shift_from(&self, other: &Self) -> Option<f64> {
         let changes =
-            self.theta.iter().zip(&other.theta).zip(self.standard_errors(Variance::Fisher));
+            self.0.theta.iter().zip(&other.0.theta).zip(self.standard_errors(Variance::Fisher));
         changes.filter_map(|((a, b), error)| Some((a - b).abs() / error?)).reduce(f64::max)
     }
 
     /// The nodes a panel of the last and finest fit.
     pub fn nodes(&self) -> usize {
-        self.nodes
+        self.0.nodes
     }
 
     /// The Newton steps of that fit, which starts from the one before.
     pub fn steps(&self) -> usize {
-        self.steps
+        self.0.steps
     }
 
     /// Why the solver stopped.
     pub fn stop(&self) -> Stop {
-        self.stop
+        self.0.stop
     }
 }

@@ -22,6 +22,7 @@ mod permutation;
 mod projected;
 mod quadrature;
 mod shuffle;
+mod stored;
 
 pub use clouds::{CloudParams, Clouds, Sample};
 pub use error::Error;

@@ -2,6 +2,7 @@
 
 use argmin::core::{Executor, IterState, KV, Operator, Problem, Solver, State, TerminationReason};
 use nalgebra::DVector;
+use serde::{Deserialize, Serialize};
 use tipoff_core::Watch;
 
 use crate::likelihood::Totals;
@@ -11,7 +12,8 @@ pub(crate) const LARGEST_THETA: f64 = 1e4;
 const MOST_STEPS: u64 = 200;
 
 /// Why the solver stopped at an optimum. Any other end is an [`Error`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Stop {
     /// The Newton decrement fell below 1e-9.

@@ -6,6 +6,7 @@ mod paper;
 mod permutation;
 mod recovery;
 mod reference;
+mod stored;
 
 use gpd_fit::Projected;
 use ndarray::Array2;
