@@ -8,7 +8,7 @@ use ndarray::Array1;
 use tabular_ml::boost::Booster;
 use tabular_ml::pipeline::Pipeline;
 use tabular_ml::prepare::Transform;
-use tabular_ml::{Categories, Column, Frame};
+use tabular_ml::{Categories, Classifier, Column, Frame};
 use tipoff_core::Table;
 
 use crate::Error;
@@ -49,7 +49,12 @@ pub fn read_model(path: impl AsRef<Path>) -> Result<Pipeline, Error> {
 }
 
 fn with_names(booster: Booster) -> Result<Pipeline, tabular_ml::Error> {
-    let numbered = (0..tabular_ml::Classifier::columns(&booster)).map(|at| format!("f{at}"));
+    // A few bytes can claim millions of columns, each of which would be given a name.
+    let (got, limit) = (booster.columns(), insider_io::limits::COLUMNS as usize);
+    if got > limit {
+        return Err(tabular_ml::Error::Limit { what: "columns", limit, got });
+    }
+    let numbered = (0..got).map(|at| format!("f{at}"));
     let names = booster.names().map_or_else(|| numbered.collect(), <[_]>::to_vec);
     Pipeline::from_booster(booster.named(names)?)
 }
