@@ -6,9 +6,7 @@ use tabular_ml::boost::{BoostParams, BoostStop, Booster, Objective, Samples};
 use tabular_ml::trees::Tree;
 use tabular_ml::{Cases, Classifier, Error, Learner};
 
-use crate::data::{
-    PEERS, assert_close, corruptions, numbers, on_threads, peer_labels, peer_matrix, table,
-};
+use crate::data::{PEERS, assert_close, numbers, on_threads, peer_labels, peer_matrix, table};
 
 fn targets(labels: &[bool]) -> Vec<f64> {
     labels.iter().map(|&label| label.into()).collect()
@@ -94,21 +92,6 @@ fn what_is_not_supported_is_named() {
     for (part, model) in PEERS["unsupported"].as_object().unwrap() {
         let error = Booster::from_xgboost_json(model.as_str().unwrap()).unwrap_err();
         assert!(matches!(&error, Error::Unsupported { what } if what.contains(part)), "{error}");
-    }
-}
-
-#[test]
-fn a_damaged_xgboost_model_is_refused_or_still_answers() {
-    let model = serde_json::from_str(PEERS["imports"][0]["model"].as_str().unwrap()).unwrap();
-    let loaded: Vec<_> = corruptions(&model)
-        .iter()
-        .map(|json| Booster::from_xgboost_json(&json.to_string()))
-        .collect();
-    assert!(loaded.iter().filter(|booster| booster.is_err()).count() > 100);
-    for booster in loaded.into_iter().flatten() {
-        assert!(
-            booster.margins(peer_matrix("gappy").view()).unwrap().iter().all(|m| m.is_finite())
-        );
     }
 }
 

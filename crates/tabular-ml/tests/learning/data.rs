@@ -54,28 +54,3 @@ pub fn frame(x: &Array2<f64>) -> Frame {
 pub fn on_threads<T: Send>(threads: usize, work: impl FnOnce() -> T + Send) -> T {
     rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(work)
 }
-
-/// Every copy of `json` with one value removed or replaced by something hostile. Of a long array
-/// only the first items are touched.
-pub fn corruptions(json: &Value) -> Vec<Value> {
-    let mut all = vec![Value::Null, (-1).into(), 0.into(), 4_000_000_000_u64.into(), 1e308.into()];
-    let mut vary = |key: &dyn serde_json::value::Index, part: &Value| {
-        for changed in corruptions(part) {
-            all.push(json.clone());
-            all.last_mut().unwrap()[key] = changed;
-        }
-    };
-    match json {
-        Value::Object(fields) => fields.iter().for_each(|(key, part)| vary(key, part)),
-        Value::Array(items) => {
-            items
-                .iter()
-                .take(if items.len() > 5 { 1 } else { 5 })
-                .enumerate()
-                .for_each(|(at, part)| vary(&at, part));
-            all.push(items.iter().skip(1).cloned().collect());
-        }
-        _ => {}
-    }
-    all
-}

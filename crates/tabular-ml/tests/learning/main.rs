@@ -9,3 +9,4 @@ mod evolve;
 mod pipeline;
 mod prepare;
 mod rivals;
+mod stored;

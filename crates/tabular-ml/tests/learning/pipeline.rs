@@ -1,44 +1,24 @@
 use std::ops::ControlFlow;
 
 use ndarray::Array2;
-use tabular_ml::adaboost::AdaBoostParams;
 use tabular_ml::boost::BoostParams;
 use tabular_ml::evaluate::{EvaluateParams, FoldParams, Metric, MetricParams};
 use tabular_ml::evolve::EvolutionParams;
 use tabular_ml::forest::ForestParams;
 use tabular_ml::logistic::LogisticParams;
-use tabular_ml::network::NetworkParams;
-use tabular_ml::pipeline::{
-    BoostSearch, Choice, Dataset, Method, Pipeline, PipelineParams, Preset,
-};
+use tabular_ml::pipeline::{BoostSearch, Choice, Dataset, Method, PipelineParams, Preset};
 use tabular_ml::prepare::{ScreenParams, SmoteParams};
 use tabular_ml::svm::SvmParams;
 use tabular_ml::{Categories, Error, Frame};
 
-use crate::data::{assert_close, corruptions, frame, numbers, on_threads, table};
+use crate::data::{frame, on_threads, table};
 
-fn quick_search() -> BoostSearch {
+pub fn quick_search() -> BoostSearch {
     let evolution = EvolutionParams::default().population(6).generations(2);
     BoostSearch::default().base(BoostParams::default().rounds(10).max_depth(3)).evolution(evolution)
 }
 
-fn small_pipelines() -> [(&'static str, PipelineParams); 8] {
-    let network = NetworkParams::default().hidden(vec![3]).epochs(5);
-    let logistic = PipelineParams::from(Method::Logistic(LogisticParams::default()));
-    let search = quick_search().base(BoostParams::default().rounds(2).max_depth(2));
-    [
-        ("boost", Choice::Nsga2(search).into()),
-        ("mtl", Method::Network(network.clone()).into()),
-        ("ann", Method::Network(network.multi_task(false)).into()),
-        ("logistic", logistic.clone().smote(Some(SmoteParams::default()))),
-        ("single_task", logistic.single_task(true)),
-        ("svm", Method::Svm(SvmParams::default()).into()),
-        ("forest", Method::Forest(ForestParams::default().trees(2).max_depth(2)).into()),
-        ("adaboost", Method::AdaBoost(AdaBoostParams::default().rounds(2)).into()),
-    ]
-}
-
-fn mixed_table() -> (Dataset, Frame) {
+pub fn mixed_table() -> (Dataset, Frame) {
     let (mut x, labels) = table(60, 2, 0);
     x[[1, 1]] = f64::NAN;
     let kinds: Categories = (0..60).map(|row| ["buy", "sell", ""][row % 3]).collect();
@@ -46,64 +26,6 @@ fn mixed_table() -> (Dataset, Frame) {
     let features = frame(&x).with("kind", kinds).unwrap();
     let with_task = features.clone().with("sector", sectors.clone()).unwrap();
     (Dataset::new(features, labels).task(Some(("sector".into(), sectors))), with_task)
-}
-
-fn fixture(name: &str) -> String {
-    format!("{}/tests/fixtures/format_1/{name}.json", env!("CARGO_MANIFEST_DIR"))
-}
-
-#[test]
-#[ignore = "writes the fixtures, which is for a new format only"]
-fn write_fixtures() {
-    let (data, frame) = mixed_table();
-    let mut predictions = serde_json::Map::new();
-    for (name, params) in small_pipelines() {
-        let pipeline = params.fit(&data).unwrap();
-        std::fs::write(fixture(name), pipeline.to_json() + "\n").unwrap();
-        predictions.insert(name.into(), pipeline.predict(&frame).unwrap().to_vec()[..6].into());
-    }
-    std::fs::write(fixture("predictions"), serde_json::to_string(&predictions).unwrap() + "\n")
-        .unwrap();
-}
-
-#[test]
-fn models_of_format_1_load_and_predict_as_they_did() {
-    let read = |name| std::fs::read_to_string(fixture(name)).unwrap();
-    let predictions: serde_json::Value = serde_json::from_str(&read("predictions")).unwrap();
-    for (name, _) in small_pipelines() {
-        let pipeline = Pipeline::from_json(&read(name)).unwrap();
-        assert_close(
-            &pipeline.predict(&mixed_table().1).unwrap(),
-            &numbers(&predictions[name]),
-            1e-12,
-        );
-        let error = Pipeline::from_json(&read(name).replacen("\"format\":1", "\"format\":2", 1))
-            .unwrap_err();
-        assert!(
-            error.to_string().starts_with("the model cannot be used: it has format 2"),
-            "{error}"
-        );
-    }
-}
-
-#[test]
-fn a_damaged_model_is_refused_or_still_gives_probabilities() {
-    let (data, frame) = mixed_table();
-    for (name, params) in small_pipelines() {
-        let json = params.fit(&data).unwrap().to_json();
-        assert!(matches!(Pipeline::from_json(&json[..json.len() / 2]), Err(Error::Model { .. })));
-        let mut value: serde_json::Value = serde_json::from_str(&json).unwrap();
-        value["tuned"] = serde_json::Value::Null;
-        let answers = corruptions(&value)
-            .into_iter()
-            .map(|json| Pipeline::from_json(&json.to_string())?.predict(&frame));
-        let (answered, refused): (Vec<_>, Vec<_>) = answers.partition(Result::is_ok);
-        assert!(refused.len() > answered.len(), "{name}");
-        assert!(
-            answered.into_iter().flatten().flatten().all(|p| (0.0..=1.0).contains(&p)),
-            "{name}"
-        );
-    }
 }
 
 #[test]
