@@ -138,6 +138,7 @@ impl FitParams {
 
     /// Fits each K up to `neighbours` to all the `diagrams` and keeps the one
     /// with the least total `criterion`, as fits are comparable only at one K.
+    /// It costs a [fit](Self::fit) for each K and diagram.
     ///
     /// # Errors
     /// Those of [`Self::validate`]; if no K fits them all, the last fit's error.

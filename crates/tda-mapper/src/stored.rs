@@ -34,6 +34,7 @@ impl MapperGraph {
     }
 
     /// Reads what [`Self::to_json`] wrote, and links the nodes again to check the edges.
+    /// Linear in the text, plus for each point the square of its number of nodes.
     ///
     /// # Errors
     /// [`Error::Json`] if the text has another shape, [`Error::Format`] for

@@ -19,7 +19,7 @@ pub const MAX_MODEL_BYTES: u64 = 2 << 30;
 const PROBABILITY: &str = "probability";
 
 /// Loads a `model.json`, or a JSON model of XGBoost's. If that has no names for its features, they
-/// are the columns `f0`, `f1` and so on, as XGBoost calls them.
+/// are the columns `f0`, `f1` and so on, as XGBoost calls them. Linear in the file.
 ///
 /// # Errors
 /// [`Error::Io`], which names the file, if it cannot be read, is over [`MAX_MODEL_BYTES`], or is
@@ -67,7 +67,7 @@ pub fn needed_columns(model: &Pipeline) -> Vec<String> {
 }
 
 /// The [needed columns](needed_columns) of `table`, under the model's names and read as they were
-/// in training.
+/// in training. Linear in their cells.
 ///
 /// # Errors
 /// [`Error::Io`] names a column that is missing, or the line of text among numbers. [`Error::Ml`]

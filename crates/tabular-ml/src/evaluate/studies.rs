@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use rand::seq::SliceRandom;
-use tipoff_core::{Watch, stream};
+use tipoff_core::{Watch, stream, unwatched};
 
 use super::intervals::mean;
 use super::{EvaluateParams, Evaluation, Metric};
@@ -31,11 +31,25 @@ impl TaskCount {
 
 impl EvaluateParams {
     /// Evaluates `pipeline` with each of `thresholds` as its [screening
-    /// threshold](crate::prepare::ScreenParams::threshold): the multi-task paper's Table 5.
+    /// threshold](crate::prepare::ScreenParams::threshold): the multi-task paper's Table 5. It
+    /// costs an evaluation each.
     ///
     /// # Errors
-    /// As [`Self::evaluate_with`].
+    /// As [`Self::evaluate`].
     pub fn screening_study(
+        &self,
+        pipeline: &PipelineParams,
+        data: &Dataset,
+        thresholds: &[f64],
+    ) -> Result<Vec<Evaluation>, Error> {
+        self.screening_study_with(pipeline, data, thresholds, unwatched)
+    }
+
+    /// [`Self::screening_study`], reporting the folds of each evaluation.
+    ///
+    /// # Errors
+    /// As [`Self::screening_study`], and [`Error::Cancelled`].
+    pub fn screening_study_with(
         &self,
         pipeline: &PipelineParams,
         data: &Dataset,
@@ -56,8 +70,21 @@ impl EvaluateParams {
     ///
     /// # Errors
     /// [`Error::Param`] unless `sets` is from 1 to 1,000, [`Error::TooFew`] without two usable
-    /// tasks, and as [`Self::evaluate_with`].
+    /// tasks, and as [`Self::evaluate`].
     pub fn task_count_study(
+        &self,
+        pipeline: &PipelineParams,
+        data: &Dataset,
+        sets: usize,
+    ) -> Result<Vec<TaskCount>, Error> {
+        self.task_count_study_with(pipeline, data, sets, unwatched)
+    }
+
+    /// [`Self::task_count_study`], reporting the folds of each evaluation.
+    ///
+    /// # Errors
+    /// As [`Self::task_count_study`], and [`Error::Cancelled`].
+    pub fn task_count_study_with(
         &self,
         pipeline: &PipelineParams,
         data: &Dataset,

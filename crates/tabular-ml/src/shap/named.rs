@@ -137,8 +137,16 @@ impl ShapParams {
     /// [`TreeExplainer::interactions`] between the [features](Explanation::features).
     ///
     /// # Errors
-    /// Those of [`Self::explain_with`] and [`TreeExplainer::interactions`], and [`Error::Param`] if
+    /// Those of [`Self::explain`] and [`TreeExplainer::interactions`], and [`Error::Param`] if
     /// the values would be sampled.
+    pub fn interactions(&self, model: &Pipeline, frame: &Frame) -> Result<Array3<f64>, Error> {
+        self.interactions_with(model, frame, frame, unwatched)
+    }
+
+    /// [`Self::interactions`] against another `background`, reporting progress.
+    ///
+    /// # Errors
+    /// As [`Self::interactions`], and [`Error::Cancelled`].
     pub fn interactions_with(
         &self,
         model: &Pipeline,

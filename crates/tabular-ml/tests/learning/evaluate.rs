@@ -7,7 +7,7 @@ use tabular_ml::evaluate::{
     EvaluateParams, FoldParams, Metric, MetricParams, Score, curve, friedman,
 };
 use tabular_ml::pipeline::{Dataset, Preset};
-use tipoff_core::{stream, unwatched};
+use tipoff_core::stream;
 
 use crate::data::{PEERS, assert_close, frame, numbers, peer_labels, peer_matrix, table};
 
@@ -135,9 +135,9 @@ fn the_studies_cover_every_threshold_and_number_of_tasks() {
         EvaluateParams::default().metrics(MetricParams::default().resamples(0)),
         Preset::Logistic.params(0),
     );
-    let screened = params.screening_study(&pipeline, &data, &[0.1, 1.0], unwatched).unwrap();
+    let screened = params.screening_study(&pipeline, &data, &[0.1, 1.0]).unwrap();
     assert!(screened[0].metrics.value(Metric::Auc) < screened[1].metrics.value(Metric::Auc));
-    let study = params.task_count_study(&pipeline, &data, 10, unwatched).unwrap();
+    let study = params.task_count_study(&pipeline, &data, 10).unwrap();
     assert_eq!(
         study.iter().map(|size| (size.tasks, size.runs.len())).collect::<Vec<_>>(),
         [(2, 3), (3, 1)]

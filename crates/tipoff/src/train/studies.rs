@@ -83,7 +83,7 @@ impl TrainParams {
         };
         let mut rows = Vec::new();
         for (name, params) in entrants {
-            let runs = evaluator.screening_study(params, data, thresholds, watch)?;
+            let runs = evaluator.screening_study_with(params, data, thresholds, watch)?;
             rows.extend(
                 thresholds
                     .iter()
@@ -96,7 +96,7 @@ impl TrainParams {
             let own =
                 entrants.iter().find(|(name, _)| name == model).map(|(_, params)| params.clone());
             let params = own.unwrap_or_else(|| self.plain_pipeline(Preset::Mtl, data.labels.len()));
-            for size in evaluator.task_count_study(&params, data, sets, watch)? {
+            for size in evaluator.task_count_study_with(&params, data, sets, watch)? {
                 let values = Metric::ALL.map(|metric| size.mean(metric)).into();
                 rows.push(StudyRow {
                     study: "tasks",

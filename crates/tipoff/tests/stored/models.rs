@@ -67,7 +67,7 @@ fn use_pipeline(text: &str) -> Outcome {
         if let Ok(explanation) = shap.explain(&model, &frame) {
             assert!(explanation.ranking().iter().all(|feature| feature.mean_abs.is_finite()));
         }
-        shap.interactions_with(&model, &frame, &frame, tipoff::unwatched).ok();
+        shap.interactions(&model, &frame).ok();
     }
     Ok(())
 }
