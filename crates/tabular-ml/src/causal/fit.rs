@@ -174,7 +174,7 @@ impl CausalParams {
         };
 
         let (outcome, treatment) = (&centred_y.to_vec(), Some(&centred_w.to_vec()[..]));
-        let Self { max_depth, min_leaf, .. } = *self;
+        let Self { max_depth, min_samples_leaf: min_leaf, .. } = *self;
         let grower = Grower { binned, outcome, treatment, max_depth, min_leaf, tries };
         let (forest, holds) = CausalForest::grow(self, &grower, &clusters, unit, watch)?;
         let mut effects = forest.effects(x, &holds, watch)?;

@@ -25,7 +25,7 @@ pub struct CausalParams {
     pub max_depth: usize,
     /// Each side of a split needs this many rows with more treatment than the node's mean, and as
     /// many with less. At least 1; default 5.
-    pub min_leaf: usize,
+    pub min_samples_leaf: usize,
     /// Columns tried at each split, at least 1. By default 20 more than the root of their number.
     pub max_features: Option<usize>,
     /// The trees of each forest that predicts the outcome or the treatment, from 20 to 100,000.
@@ -47,7 +47,7 @@ setters!(CausalParams {
     sample_fraction: f64,
     honesty_fraction: f64,
     max_depth: usize,
-    min_leaf: usize,
+    min_samples_leaf: usize,
     max_features: Option<usize>,
     centring_trees: usize,
     max_certain: f64,
@@ -63,7 +63,7 @@ impl Default for CausalParams {
             sample_fraction: 0.5,
             honesty_fraction: 0.5,
             max_depth: MAX_DEPTH,
-            min_leaf: 5,
+            min_samples_leaf: 5,
             max_features: None,
             centring_trees: 100,
             max_certain: 0.05,
@@ -88,7 +88,7 @@ impl CausalParams {
             ("trees", "from 1 to 1,000,000", 1..=1_000_000, self.trees),
             ("bag_size", "from 2 to 100", 2..=100, self.bag_size),
             ("max_depth", "from 1 to 128", 1..=MAX_DEPTH, self.max_depth),
-            ("min_leaf", "at least 1", 1..=usize::MAX, self.min_leaf),
+            ("min_samples_leaf", "at least 1", 1..=usize::MAX, self.min_samples_leaf),
             ("max_features", "at least 1", 1..=usize::MAX, self.max_features.unwrap_or(1)),
             ("centring_trees", "from 20 to 100,000", 20..=100_000, self.centring_trees),
         ] {

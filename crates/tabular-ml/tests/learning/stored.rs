@@ -47,7 +47,7 @@ fn models() -> Vec<(&'static str, String)> {
     let boost = BoostParams::default().rounds(2).max_depth(2);
     let amounts = boost.clone().objective(Objective::SquaredError);
     let regression = amounts.train(Samples::new(x.view(), &y), None).unwrap();
-    let causal = CausalParams::default().trees(4).min_leaf(2).centring_trees(20);
+    let causal = CausalParams::default().trees(4).min_samples_leaf(2).centring_trees(20);
     let causal = causal.fit(Observations::new(x.view(), &dose, &y)).unwrap();
 
     let labels: Vec<f64> = data.labels.iter().map(|&label| label.into()).collect();
