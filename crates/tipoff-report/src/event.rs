@@ -1,15 +1,17 @@
 //! The trading before events, in plain words.
 
+use std::collections::BTreeSet;
+
 use tipoff::event::{events_table, traders, traders_table};
 use tipoff::market::{EventDay, Lookback, Market};
 
 use crate::figure::{Axis, Chart, Colour, Series};
-use crate::words::{count, number, whole};
+use crate::words::{change, count, number, signed, spaced, whole};
 use crate::{Grid, Section};
 
 const NO_FLAG: &str = "This is an order for reading and flags nobody: before any large news, somebody happens to be right.";
 
-/// The first `most` of ranked `events`.
+/// The first `most` of ranked `events`. O(events).
 pub fn events_section(events: &[Lookback], market: &Market, most: usize) -> Section {
     let columns = [
         "company",
@@ -22,6 +24,9 @@ pub fn events_section(events: &[Lookback], market: &Market, most: usize) -> Sect
         "run_up",
         "volume_ratio",
     ];
+    let grid = Grid::pick(&events_table(events, market), &columns, 0..events.len(), most)
+        .worded("abnormal return", |row| events[row].event.abnormal_return.map(change))
+        .worded("run up", |row| events[row].run_up.abnormal_return.map(change));
     let mut section = Section::new("Events by priority");
     section
         .say(format!(
@@ -30,19 +35,18 @@ pub fn events_section(events: &[Lookback], market: &Market, most: usize) -> Sect
             whole(events.iter().filter(|event| event.traders > 0).count()),
             count(events.len(), "event"),
         ))
-        .show(Grid::pick(&events_table(events, market), &columns, 0..events.len(), most));
+        .show(grid);
     section
 }
 
-/// One event with its first `most` traders. `days` is the length of the look-back.
+/// One event with its first `most` traders. `days` is the length of the look-back. O(traders).
 pub fn event_section(lookback: &Lookback, market: &Market, days: u16, most: usize) -> Section {
     let (event, run_up) = (&lookback.event, lookback.run_up);
     let kind = event.label().map(|kind| format!(" ({kind})")).unwrap_or_default();
     let mut section =
         Section::new(format!("{} on {}{kind}", market.company_name(event.company), event.date));
-    let change = |log: f64| format!("{:+.1}%", 100.0 * log.exp_m1());
     let sigmas =
-        |sigmas: Option<f64>| sigmas.map(|s| format!(" ({s:+.1} sigma)")).unwrap_or_default();
+        |sigmas: Option<f64>| sigmas.map(|s| format!(" ({} sigma)", signed(s))).unwrap_or_default();
     let days = count(days.into(), "trading day");
     section.say(match event.abnormal_return {
         Some(news) => format!(
@@ -70,6 +74,7 @@ pub fn event_section(lookback: &Lookback, market: &Market, days: u16, most: usiz
     draw_days(&mut section, &lookback.days);
     section.say(match lookback.traders {
         0 => format!("Nobody took a position in the {days} before; --look-back reaches further."),
+        1 => format!("One investor took a position. {NO_FLAG}"),
         traders => format!(
             "{} took a position, {} of them on the winning side. They are ranked by gain, by departure from \
              their own past and from their peers, and by closeness to insiders. {NO_FLAG}",
@@ -96,7 +101,16 @@ pub fn event_section(lookback: &Lookback, market: &Market, days: u16, most: usiz
         "caution",
     ];
     let ranked = traders(std::slice::from_ref(lookback));
-    section.show(Grid::pick(&traders_table(&ranked, market), &columns, 0..ranked.len(), most));
+    let grid = Grid::pick(&traders_table(&ranked, market), &columns, 0..ranked.len(), most);
+    let caution = |row: usize| ranked[row].trader.caution;
+    section.show(grid.worded("caution", |row| caution(row).map(|guard| spaced(guard.name()))));
+    for guard in (0..ranked.len().min(most)).filter_map(caution).collect::<BTreeSet<_>>() {
+        section.say(format!(
+            "The caution \"{}\" marks a possible reaction to public news: {}.",
+            spaced(guard.name()),
+            guard.reason()
+        ));
+    }
     section
 }
 

@@ -25,7 +25,7 @@ impl<'a> ExplainReport<'a> {
         Page::new("", [self.warnings(), self.ranking(FEW_ROWS), self.effects()])
     }
 
-    /// The whole report.
+    /// The whole report. O(rows × features + features²).
     pub fn page(&self) -> Page {
         let model = [self.warnings(), self.ranking(MOST_ROWS), self.cases(), self.interactions()];
         let data = [self.decorrelation(), self.effects(), self.subgroups()];

@@ -21,17 +21,22 @@ pub struct Grid {
 struct Column {
     name: String,
     numeric: bool,
+    /// Whether its cells are long enough to be broken into lines.
+    prose: bool,
 }
 
+/// The length from which text with spaces wraps in a browser.
+const PROSE: usize = 36;
+
 impl Grid {
-    /// All of `table`.
+    /// All of `table`. O(cells).
     pub fn new(table: &Table) -> Self {
         let names: Vec<&str> = table.names().iter().map(String::as_str).collect();
         Self::pick(table, &names, 0..table.len(), usize::MAX)
     }
 
     /// The named `columns` of the first `most` of `rows`. Columns that the table
-    /// lacks, or that are empty in all these rows, are left out.
+    /// lacks, or that are empty in all these rows, are left out. O(rows + cells shown).
     pub fn pick(
         table: &Table,
         columns: &[&str],
@@ -44,9 +49,14 @@ impl Grid {
         let position = |name: &&str| table.names().iter().position(|known| known == name);
         let filled = |&column: &usize| cells(column).any(|cell| cell != Cell::Empty);
         let picked: Vec<usize> = columns.iter().filter_map(position).filter(filled).collect();
-        let column = |&column: &usize| Column {
-            name: table.names()[column].replace('_', " "),
+        let column = |&column: &usize| {
+            Column {
+            name: words::spaced(&table.names()[column]),
             numeric: cells(column).any(|cell| matches!(cell, Cell::Integer(_) | Cell::Number(_))),
+            prose: cells(column).any(
+                |cell| matches!(cell, Cell::Text(text) if text.len() >= PROSE && text.contains(' ')),
+            ),
+        }
         };
         let row =
             |&row: &usize| picked.iter().map(|&column| show(table.cell(row, column))).collect();
@@ -71,6 +81,16 @@ impl Grid {
     #[must_use]
     pub fn linked(self, view: impl Fn(usize) -> Option<String>) -> Self {
         Self { links: self.shown.iter().map(|&row| view(row)).collect(), ..self }
+    }
+
+    /// Rewrites the column headed `name`, if it is shown, from each row of the table.
+    pub(crate) fn worded(mut self, name: &str, text: impl Fn(usize) -> Option<String>) -> Self {
+        if let Some(column) = self.columns.iter().position(|column| column.name == name) {
+            for (cells, &row) in self.rows.iter_mut().zip(&self.shown) {
+                cells[column] = text(row).unwrap_or_default();
+            }
+        }
+        self
     }
 
     pub(crate) fn is_empty(&self) -> bool {

@@ -13,8 +13,18 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
+//! | For the result of | Use |
+//! |---|---|
+//! | [`tipoff::screen`] | [`ScreenReport`] |
+//! | [`tipoff::event`], [`tipoff::rings`] | [`events_section`], [`event_section`], [`rings_section`] |
+//! | [`tipoff::validate`] | [`validation_page`], [`validation_summary`] |
+//! | [`tipoff::montecarlo`] | [`montecarlo_page`] |
+//! | [`tipoff::train`], [`tipoff::explain`] | [`TrainReport`], [`ExplainReport`] |
+//! | Your own numbers | [`figure`], and a [`Grid`] in a [`Section`] |
+//!
 //! A [`Page`] is a list of [`Section`]s, which hold sentences, tables and
-//! [figures](figure). Ids and other text from users' files stay text, in a browser and in a terminal.
+//! [figures](figure). Ids and other text from users' files stay text, in a browser and in a
+//! terminal. Only [`Page::html`] can fail. Pass each report the market or cases that its result came from.
 
 mod event;
 mod explain;
@@ -43,3 +53,7 @@ pub use section::Section;
 pub use train::TrainReport;
 pub use validation::validation_summary;
 pub use validation_page::validation_page;
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

@@ -7,18 +7,23 @@ use crate::words::{count, number, percent, whole};
 use crate::{Grid, Page, Section};
 
 /// Each method's precision, recall and F1 in every panel, and whom it names when nothing leaks.
+/// O(methods × panels).
 pub fn montecarlo_page(study: &MonteCarlo) -> Page {
     let mut setting = Section::new("The experiment");
     setting.say(format!(
         "The trading is simulated, on a network of {}: {} isolated, and a mean degree of {}. Cascades \
-         from {} reach {} of them. A line spans one standard deviation on each side of the mean over \
-         those companies.",
+         from {} reach {} of them. In the figures, a dot is the mean over those companies and a line \
+         spans one standard deviation on each side.",
         count(study.network.agents, "agent"),
         whole(study.network.isolated),
         number(study.network.mean_degree),
         count(study.params.companies, "company"),
         percent(study.reach.mean.unwrap_or(0.0)),
     ));
+    if study.results.iter().any(|row| row.method == "ceiling") {
+        setting
+            .say("The ceiling is no detector: it reads the truth, to show how well one could do.");
+    }
 
     let (table, mut first) = (study.results_table(), 0);
     let panels = study.results.chunk_by(|a, b| a.mu == b.mu).map(|rows| {

@@ -33,7 +33,7 @@ impl Page {
         self
     }
 
-    /// The page as one HTML file.
+    /// The page as one HTML file, in time linear in its size.
     ///
     /// # Errors
     /// [`Error`] if the built-in template fails, which no content should cause.

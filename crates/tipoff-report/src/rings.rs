@@ -1,12 +1,15 @@
 //! Rings in plain words.
 
+use std::collections::BTreeSet;
+
 use tipoff::Table;
 use tipoff::market::{Market, Ring};
 
-use crate::words::{count, some_of, whole};
+use crate::words::{count, some_of, spaced, whole};
 use crate::{Grid, Section};
 
-/// The flagged rings with their members, and up to `most` of the others.
+/// The flagged rings with their members, and up to `most` of the others. `rings` must have
+/// the flagged first, as [`RingParams::find`](tipoff::market::RingParams::find) gives them. O(rings).
 pub fn rings_section(rings: &[Ring], market: &Market, most: usize) -> Section {
     let mut section = Section::new("Rings");
     if rings.is_empty() {
@@ -27,7 +30,7 @@ pub fn rings_section(rings: &[Ring], market: &Market, most: usize) -> Section {
         .column("bets", |row| row.1.verdict.bets)
         .column("wins", |row| row.1.verdict.wins)
         .column("p value", |row| row.1.verdict.p_value)
-        .column("reason", |row| row.1.verdict.status.reason())
+        .column("status", |row| standing(row.1))
         .finish();
     let columns: Vec<&str> = table.names().iter().map(String::as_str).collect();
     let flagged = rings.iter().filter(|ring| ring.verdict.flagged()).count();
@@ -36,8 +39,10 @@ pub fn rings_section(rings: &[Ring], market: &Market, most: usize) -> Section {
          That alone is innocent: families, clients of one adviser and readers of one newsletter do it.",
         whole(rings.len())
     ));
+    let tested = rings.iter().filter(|ring| ring.verdict.tested()).count();
     match flagged {
-        0 => section.say("No ring's joint bets stand out from chance."),
+        0 if tested == 0 => section.say("No ring is flagged, as none could be tested."),
+        0 => section.say(format!("No ring is flagged, of {} that could be tested.", whole(tested))),
         _ => section
             .say(format!(
                 "Flagged, as their joint bets were right more often than chance explains: {}. That is a lead, \
@@ -53,6 +58,23 @@ pub fn rings_section(rings: &[Ring], market: &Market, most: usize) -> Section {
             flagged..rings.len(),
             most,
         ));
+        let shown = || rings[flagged..].iter().take(most).map(|ring| ring.verdict);
+        if shown().any(|verdict| !verdict.tested() && verdict.status.guard().is_none()) {
+            section.say(
+                "An untested ring has too few joint bets, which neither accuses nor clears it.",
+            );
+        }
+        for guard in shown().filter_map(|v| v.status.guard()).collect::<BTreeSet<_>>() {
+            section.say(format!("Withheld ({}): {}.", spaced(guard.name()), guard.reason()));
+        }
     }
     section
+}
+
+/// Why a ring has no flag, where its p-value does not say.
+fn standing(ring: &Ring) -> Option<String> {
+    match ring.verdict.status.guard() {
+        Some(guard) => Some(format!("withheld ({})", spaced(guard.name()))),
+        None => (!ring.verdict.tested()).then(|| "untested".into()),
+    }
 }

@@ -8,7 +8,6 @@ use crate::words::{count, number, percent, some_of, whole};
 use crate::{Grid, Page, Section, train_figures};
 
 const MOST_ROWS: usize = 200;
-const MAIN_METRICS: [Metric; 4] = [Metric::Auc, Metric::Accuracy, Metric::Recall, Metric::F1];
 
 /// Puts a training run into words.
 #[derive(Clone, Copy, Debug)]
@@ -28,7 +27,7 @@ impl<'a> TrainReport<'a> {
         Page::new("", [self.warnings(), self.data(), self.scores()])
     }
 
-    /// The whole report.
+    /// The whole report. O(rows log rows) for each model's curves.
     pub fn page(&self) -> Page {
         let first = [self.warnings(), self.scores(), self.decisions(), self.data()];
         let rest = [self.tasks(), self.saved_model(), self.studies()];
@@ -176,7 +175,8 @@ impl<'a> TrainReport<'a> {
         let tasks = &self.best().tasks;
         // The last row is the mean.
         let rows: Vec<usize> = (0..=tasks.len()).collect();
-        for metric in MAIN_METRICS.into_iter().filter(|_| !tasks.is_empty()) {
+        for (metric, name) in train_figures::MAIN_METRICS.into_iter().filter(|_| !tasks.is_empty())
+        {
             let mut table = Table::over(&rows)
                 .column("task", |&at| match tasks.get(at) {
                     None => "mean over tasks",
@@ -191,9 +191,7 @@ impl<'a> TrainReport<'a> {
                 };
                 table = table.column(&model.name, value);
             }
-            section
-                .say(format!("{} within each task:", metric.name()))
-                .show(Grid::new(&table.finish()));
+            section.say(format!("{name} within each task:")).show(Grid::new(&table.finish()));
         }
         section
     }
@@ -237,7 +235,10 @@ impl<'a> TrainReport<'a> {
         let mut section = Section::new("Studies");
         for (study, title) in [
             ("screening", "By screening threshold:"),
-            ("tasks", "By number of tasks, as means over the tasks:"),
+            (
+                "tasks",
+                "By number of tasks, as means over the tasks. Each level has other tasks, which moves the scores too.",
+            ),
             ("window", "By window:"),
         ] {
             let rows: Vec<usize> =

@@ -9,6 +9,16 @@ use crate::figure::{self, Axis, Estimate};
 /// More curves cannot be told apart.
 const MOST_CURVES: usize = 5;
 
+/// An axis of scores spans at least this much, or noise would look like a trend.
+const LEAST_SPAN: f64 = 0.2;
+
+pub(crate) const MAIN_METRICS: [(Metric, &str); 4] = [
+    (Metric::Auc, "AUC"),
+    (Metric::Accuracy, "Accuracy"),
+    (Metric::Recall, "Recall"),
+    (Metric::F1, "F1"),
+];
+
 pub(crate) fn curves(training: &Training, section: &mut Section) {
     let auc = |model: &Contender| model.evaluation.metrics.get(Metric::Auc);
     let mut models: Vec<_> =
@@ -79,12 +89,7 @@ pub(crate) fn study(training: &Training, study: &str, section: &mut Section) {
         "window" => ("window length", "Window, as in the features' names"),
         _ => ("screening threshold", "Share of information gain kept"),
     };
-    for (metric, name) in [
-        (Metric::Auc, "AUC"),
-        (Metric::Accuracy, "Accuracy"),
-        (Metric::Recall, "Recall"),
-        (Metric::F1, "F1"),
-    ] {
+    for (metric, name) in MAIN_METRICS {
         let column = Metric::ALL.iter().position(|&known| known == metric);
         let point = |row: &&StudyRow| {
             Some((
@@ -97,7 +102,11 @@ pub(crate) fn study(training: &Training, study: &str, section: &mut Section) {
         };
         let lines: Vec<_> = models.iter().map(|model| (*model, line(model))).collect();
         let (title, x) = (format!("{name} by {by}"), Axis::levels(label, &levels));
-        section
-            .draw(figure::scores(&title, x, &format!("{name} out of fold (0 to 1)"), &lines), "");
+        let scores: Vec<f64> = lines.iter().flat_map(|line| &line.1).map(|point| point.1).collect();
+        let mean = scores.iter().sum::<f64>() / scores.len() as f64;
+        let low = (mean - LEAST_SPAN / 2.0).clamp(0.0, 1.0 - LEAST_SPAN);
+        let y =
+            Axis::new(format!("{name} out of fold (0 to 1)")).including([low, low + LEAST_SPAN]);
+        section.draw(figure::scores(&title, x, y, &lines), "");
     }
 }

@@ -7,7 +7,7 @@ use tipoff::validate::{Comparison, GroupTest, Summary, Validation};
 use crate::words::{count, number, percent, whole};
 use crate::{Grid, Page, Section};
 
-/// What a validation found and how far to trust it, for a terminal. It names nobody.
+/// What a validation found and how far to trust it, for a terminal. It names nobody. O(pairs).
 pub fn validation_summary(validation: &Validation) -> Page {
     let summary = validation.summary();
     let mut sections = vec![coverage(&summary)];
@@ -49,7 +49,7 @@ fn findings(summary: &Summary) -> Section {
     };
     let mut section = Section::new("Before news against other times");
     section.say(format!(
-        "At p <= 0.05, which chance alone gives in up to 5% of pairs, the shape of returns and \
+        "At a p-value of 0.05 or less, which chance alone gives in up to 5% of pairs, the shape of returns and \
          profits differs for {} and the mean return for {}. After correcting for the number of \
          tests, the shape differs for {}.",
         of_tested(summary.shape_rejected),

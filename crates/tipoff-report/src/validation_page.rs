@@ -12,6 +12,7 @@ const MOST_ROWS: usize = 200;
 const MOST_VIEWS: usize = 100;
 
 /// The [summary](validation_summary), the p-value plots, and the first 100 pairs' diagrams and barcodes.
+/// O(pairs log pairs).
 pub fn validation_page(validation: &Validation, market: &Market) -> Page {
     let tested: Vec<_> =
         validation.pairs.iter().filter_map(|pair| Some((pair, pair.test.as_deref()?))).collect();
@@ -72,7 +73,7 @@ fn p_values(validation: &Validation) -> Section {
             pairs.iter().filter_map(|pair| p(pair.test.as_deref()?)).collect::<Vec<f64>>()
         });
         if !asked.is_empty() {
-            let groups = [("pairs asked for", &asked[..]), ("their references", &references[..])];
+            let groups = [("tested pairs", &asked[..]), ("their references", &references[..])];
             section.draw(figure::p_values(title, &groups, thresholds), caption);
         }
     };

@@ -38,6 +38,21 @@ pub fn number(value: f64) -> String {
     }
 }
 
+/// A log return as the change in price: `+10.5%`.
+pub(crate) fn change(log_return: f64) -> String {
+    format!("{}%", signed(100.0 * log_return.exp_m1()))
+}
+
+/// A number to one decimal, with its sign unless that rounds to zero.
+pub(crate) fn signed(value: f64) -> String {
+    if value.abs() < 0.05 { "0.0".into() } else { format!("{value:+.1}") }
+}
+
+/// One of our own names from a CSV file, such as `not_flagged`, as words.
+pub(crate) fn spaced(name: &str) -> String {
+    name.replace('_', " ")
+}
+
 /// The first five of `names`, and how many more there are.
 pub fn some_of(names: &[impl AsRef<str>]) -> String {
     let shown: Vec<&str> = names.iter().take(5).map(AsRef::as_ref).collect();
@@ -77,6 +92,7 @@ mod tests {
         );
         assert_eq!([0.001, 0.5, 0.999, 1.0].map(percent), ["under 1%", "50%", "over 99%", "100%"]);
         assert_eq!([3.2e-7, -0.25, 7.0, 12345.6].map(number), ["3.2e-7", "-0.250", "7", "12,346"]);
+        assert_eq!([2f64.ln(), -1e-5, 0.9f64.ln()].map(change), ["+100.0%", "0.0%", "-10.0%"]);
         assert_eq!(printable("a\u{1b}[2Jb"), "a\u{fffd}[2Jb");
     }
 }

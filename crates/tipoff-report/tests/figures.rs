@@ -46,7 +46,8 @@ fn every_figure(values: &[f64]) -> Vec<Figure> {
         figure::network(NAME, values.len(), &links.collect::<Vec<_>>(), &[]),
     ];
     let axes = [Axis::dates(), Axis::log(NAME), Axis::whole(NAME), Axis::levels(NAME, &[NAME])];
-    figures.extend(axes.map(|x| figure::scores(NAME, x, NAME, &[(NAME, points.clone())])));
+    figures
+        .extend(axes.map(|x| figure::scores(NAME, x, Axis::new(NAME), &[(NAME, points.clone())])));
     figures
 }
 

@@ -114,6 +114,11 @@ function makeExplorable(explorer, grid, rows) {
   }
 }
 
+// Phones hide scroll bars, so a table that is cut off would pass for a whole one.
+const clipping = new ResizeObserver((boxes) => {
+  for (const { target } of boxes) target.classList.toggle("clipped", target.scrollWidth > target.clientWidth + 1);
+});
+
 const prepared = new WeakSet();
 
 /** Prepares a view when it is first shown, so that a page of many opens at once. @param {Element} view */
@@ -123,6 +128,7 @@ function prepare(view) {
   for (const table of view.querySelectorAll("table")) {
     const [grid, explorer] = [table.closest(".grid"), table.closest(".explorer")];
     const rows = [...table.tBodies[0].rows];
+    if (table.parentElement) clipping.observe(table.parentElement);
     if (rows.length > 1) makeSortable(table);
     if (grid && explorer) makeExplorable(explorer, grid, rows);
     else if (grid && rows.length >= LEAST_TO_SEARCH) makeSearchable(grid, rows);

@@ -19,6 +19,7 @@
 //!
 //! Drawing never fails: values that are not finite are left out, and long names are
 //! shortened. Colours are Okabe and Ito's or viridis, and series also differ in shape or dash.
+//! A figure of n values takes O(n log n) time and O(n) memory, unless it says otherwise.
 
 mod axis;
 mod canvas;

@@ -44,12 +44,12 @@ pub fn precision_recall(models: &[(&str, &[CurvePoint])]) -> Figure {
 
 /// One line of scores for each name, such as accuracy against window length or
 /// against the number of tasks. A point is a place on `x` and its score.
-pub fn scores(title: &str, x: Axis, score: &str, lines: &[(&str, Vec<(f64, f64)>)]) -> Figure {
+pub fn scores(title: &str, x: Axis, score: Axis, lines: &[(&str, Vec<(f64, f64)>)]) -> Figure {
     let series = lines.iter().enumerate().map(|(position, (name, points))| {
         Series::line(name, Colour::nth(position), points.iter().copied())
             .marked(Shape::nth(position))
     });
-    series.fold(Chart::new(title, x, Axis::new(score)), Chart::with).figure()
+    series.fold(Chart::new(title, x, score), Chart::with).figure()
 }
 
 /// The specificity and recall, as shares, of the settings on a Pareto front, and which one was `chosen`.

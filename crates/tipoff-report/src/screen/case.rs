@@ -5,7 +5,7 @@ use tipoff::market::{Bet, Event, LeftOut, Status};
 use tipoff::screen::{Case, CaseFile, Holding};
 
 use super::ScreenReport;
-use crate::words::{count, number, whole};
+use crate::words::{count, number, spaced, whole};
 use crate::{Grid, Page, Section};
 
 const MOST_BETS: usize = 1000;
@@ -101,7 +101,7 @@ impl ScreenReport<'_> {
         };
         let uncounted = |(bet, _): &(&Bet, &Event)| {
             let basket = (across && bet.in_basket).then_some("basket");
-            bet.left_out.map(LeftOut::name).or(basket).map(|name| name.replace('_', " "))
+            bet.left_out.map(LeftOut::name).or(basket).map(spaced)
         };
         let table = Table::over(&bets)
             .column("last trade", |row| row.0.last_trade.to_string())

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use tipoff::market::{Guard, Verdict};
 
 use super::ScreenReport;
-use crate::words::{count, number, whole};
+use crate::words::{change, count, number, spaced, whole};
 use crate::{Grid, Section};
 
 const EVIDENCE: [&str; 5] = ["bets", "wins", "gain", "p_value", "q_value"];
@@ -128,7 +128,7 @@ impl ScreenReport<'_> {
             section.say(format!(
                 "{} withheld ({}): {}.",
                 count(flags, "flag"),
-                guard.name(),
+                spaced(guard.name()),
                 guard.reason()
             ));
         }
@@ -202,7 +202,8 @@ impl ScreenReport<'_> {
             "insider_distance",
         ];
         let rows = positions(&self.screen.pairs, |pair| pair.mapper_candidate);
-        section.show(self.pair_grid(&columns, rows, most));
+        let status = |row: usize| Some(spaced(self.screen.pairs[row].verdict.status.name()));
+        section.show(self.pair_grid(&columns, rows, most).worded("status", status));
         if most > super::FEW {
             self.candidate_figures(&mut section);
         }
@@ -224,17 +225,20 @@ impl ScreenReport<'_> {
                 "left_out",
             ];
             let columns = if most > super::FEW { &columns[..] } else { &columns[..7] };
-            let rows = 0..self.screen.review.len();
+            let (review, table) = (&self.screen.review, self.screen.review_table(self.market));
+            let bet = |row: usize| &review[row].bet;
+            let news = |row| self.screen.event(bet(row))?.abnormal_return.map(change);
+            let grid = Grid::pick(&table, columns, 0..review.len(), most)
+                .worded("abnormal return", news)
+                .worded("left out", |row| bet(row).left_out.map(|why| spaced(why.name())))
+                .linked(|row| self.case_link(bet(row).investor, Some(bet(row).company)));
             section
                 .say(format!(
                     "The largest and most unusual winning bets, out of {}. These are never flags: among many \
                      bets, some are large and right by chance.",
                     count(self.summary.coverage.bets, "bet")
                 ))
-                .show(Grid::pick(&self.screen.review_table(self.market), columns, rows, most).linked(|row| {
-                    let bet = &self.screen.review[row].bet;
-                    self.case_link(bet.investor, Some(bet.company))
-                }));
+                .show(grid);
         }
         section
     }

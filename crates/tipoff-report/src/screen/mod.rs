@@ -31,22 +31,13 @@ pub struct ScreenReport<'a> {
     input: Option<&'a Loaded>,
     file: Option<&'a CaseFile>,
     validation: Option<&'a Validation>,
-    added: Vec<Section>,
 }
 
 impl<'a> ScreenReport<'a> {
     /// The report on the `screen` of `market`.
     pub fn new(screen: &'a Screen, market: &'a Market) -> Self {
         let summary = screen.summary(market);
-        Self {
-            screen,
-            market,
-            summary,
-            input: None,
-            file: None,
-            validation: None,
-            added: Vec::new(),
-        }
+        Self { screen, market, summary, input: None, file: None, validation: None }
     }
 
     /// The same for a market read from files, with what was read and skipped, and checksums.
@@ -62,12 +53,6 @@ impl<'a> ScreenReport<'a> {
     /// Adds the diagrams and barcodes of the pairs that were tested to their case views.
     pub fn validated(self, validation: Option<&'a Validation>) -> Self {
         Self { validation, ..self }
-    }
-
-    /// Adds a section to the page, after the flags and any that were added before.
-    pub fn section(mut self, section: Section) -> Self {
-        self.added.push(section);
-        self
     }
 
     fn rings(&self, most: usize) -> Section {
@@ -90,10 +75,11 @@ impl<'a> ScreenReport<'a> {
     }
 
     /// The full version, with the top of each ranking, the figures and the paper's tables.
+    /// Its time is linear in the pairs, and its size is bounded whatever the market's.
     pub fn page(&self) -> Page {
         let first = [self.answer(), self.coverage(), self.flags(MANY), self.rings(MANY)];
         let lists = [self.candidates(MANY), self.graphs(), self.review(MANY), self.rankings(MANY)];
-        let sections = (first.into_iter().chain(self.added.iter().cloned()).chain(lists))
+        let sections = (first.into_iter().chain(lists))
             .chain([self.description(), self.network()])
             .chain(self.screen.profiles.iter().map(paper::profile))
             .chain([self.read(MANY), self.method(), self.repeat()]);
@@ -108,7 +94,7 @@ impl<'a> ScreenReport<'a> {
     }
 
     /// The id of the view of an investor's case in one company, or across companies, if they have one.
-    pub fn case_link(&self, investor: InvestorId, company: Option<CompanyId>) -> Option<String> {
+    fn case_link(&self, investor: InvestorId, company: Option<CompanyId>) -> Option<String> {
         let mut cases = self.file?.cases.iter();
         cases.position(|case| (case.investor, case.company()) == (investor, company)).map(case_id)
     }
