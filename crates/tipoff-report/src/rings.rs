@@ -52,7 +52,7 @@ pub fn rings_section(rings: &[Ring], market: &Market, most: usize) -> Section {
             .show(Grid::pick(&table, &columns, 0..flagged, most.max(10))),
     };
     if most > 0 && flagged < rings.len() {
-        section.say("These are not flagged.").show(Grid::pick(
+        section.say("These are not flagged. Among many rings some have a small p-value by chance, which is no evidence against their members.").show(Grid::pick(
             &table,
             &columns,
             flagged..rings.len(),

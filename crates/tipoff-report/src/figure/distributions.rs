@@ -27,11 +27,12 @@ pub fn histogram(title: &str, label: &str, counted: &str, values: &[f64]) -> Fig
 }
 
 /// A Gaussian kernel density for each named group, with Silverman's bandwidth.
-/// Counts are smoothed over at least half a unit, and reflected at zero. O(values).
+/// Counts are smoothed over at least half a unit, and reflected at zero. The axis covers the
+/// middle 99% of each group, so that outliers do not squeeze the curves. O(values).
 pub fn densities(title: &str, label: &str, groups: &[(&str, &[f64])]) -> Figure {
     let all = || groups.iter().flat_map(|group| group.1).copied().filter(|value| usable(*value));
     let are_counts = all().all(|value| value >= 0.0 && value.fract() == 0.0);
-    let (low, high) = range(all()).unwrap_or((0.0, 1.0));
+    let (low, high) = range(groups.iter().flat_map(|group| bulk(group.1))).unwrap_or((0.0, 1.0));
     let margin =
         ((high - low) / 10.0).max(if are_counts { 1.0 } else { 1e-6 * high.abs().max(1e-6) });
     let span = (if are_counts { 0.0 } else { low - margin }, high + margin);
@@ -45,6 +46,14 @@ pub fn densities(title: &str, label: &str, groups: &[(&str, &[f64])]) -> Figure 
     chart.figure()
 }
 
+/// The least and the greatest of the middle 99% of `values`, if there are any.
+fn bulk(values: &[f64]) -> Vec<f64> {
+    let mut values: Vec<f64> = values.iter().copied().filter(|value| usable(*value)).collect();
+    let Some(last) = values.len().checked_sub(1) else { return values };
+    let tail = values.len() / 200;
+    [tail, last - tail].map(|rank| *values.select_nth_unstable_by(rank, f64::total_cmp).1).into()
+}
+
 fn density(values: &[f64], (low, high): (f64, f64), are_counts: bool) -> Vec<(f64, f64)> {
     const STEPS: usize = 199;
     if values.is_empty() {
@@ -56,7 +65,8 @@ fn density(values: &[f64], (low, high): (f64, f64), are_counts: bool) -> Vec<(f6
     let least = if are_counts { step.max(0.5) } else { step };
     let bandwidth = (1.06 * deviation * count.powf(-0.2)).max(least);
     let mut counts = [0.0; STEPS + 1];
-    values.iter().for_each(|v| counts[(((v - low) / step).round() as usize).min(STEPS)] += 1.0);
+    let shown = values.iter().filter(|value| (low..=high).contains(*value));
+    shown.for_each(|v| counts[(((v - low) / step).round() as usize).min(STEPS)] += 1.0);
     let place = |at: usize| low + at as f64 * step;
     let kernel = |gap: f64| {
         (-0.5 * (gap / bandwidth).powi(2)).exp() / bandwidth / std::f64::consts::TAU.sqrt()
@@ -96,7 +106,16 @@ pub fn p_values(title: &str, groups: &[(&str, &[f64])], thresholds: &[(&str, f64
 
 #[cfg(test)]
 mod tests {
-    use super::density;
+    use super::{bulk, density};
+
+    #[test]
+    fn an_outlier_is_off_the_axis_and_takes_its_mass_with_it() {
+        let values: Vec<f64> = (0..199).map(f64::from).chain([1e4]).collect();
+        assert_eq!(bulk(&values), [1.0, 198.0]);
+        let curve = density(&values, (-2000.0, 2000.0), false);
+        let mass = curve.iter().map(|p| p.1 * (curve[1].0 - curve[0].0)).sum::<f64>();
+        assert!((mass - 0.995).abs() < 1e-4, "{mass}");
+    }
 
     #[test]
     fn a_density_holds_all_the_mass_and_keeps_the_mean() {

@@ -60,7 +60,7 @@ impl ScreenReport<'_> {
             let groups = [("other pairs", &others[..]), ("candidates", &named[..])];
             section.draw(
                 figure::densities(title, label, &groups),
-                "Candidates are chosen by this lens, so they must differ in it.",
+                "Candidates are chosen by this lens, so they must differ in it. The axis covers 99% of each group.",
             );
         }
     }
