@@ -142,6 +142,14 @@ inReport("screen", "lists a Mapper node's members, and colours by another lens",
   assert.notDeepEqual(await fills(), before);
 });
 
+inReport("event", "says so when a phone hides a table's last columns", async (page) => {
+  const hint = () => page.locator(".grid").first().evaluate((grid) => getComputedStyle(grid, "::after").content);
+  assert.equal(await hint(), "none");
+  await page.setViewportSize({ width: 390, height: 900 });
+  await page.locator(".clipped").first().waitFor();
+  assert.match(await hint(), /Scroll the table sideways/);
+});
+
 inReport("screen", "states the checksum of the trades", async (page) => {
   const sum = createHash("sha256").update(readFileSync(join(folder, "market/trades.csv"))).digest("hex");
   assert.ok((await section(page, "To repeat this run").innerText()).includes(`trades.csv\t${sum}`));

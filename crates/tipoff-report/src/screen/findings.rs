@@ -128,7 +128,7 @@ impl ScreenReport<'_> {
             section.say(format!(
                 "{} withheld ({}): {}.",
                 count(flags, "flag"),
-                spaced(guard.name()),
+                guard.name(),
                 guard.reason()
             ));
         }

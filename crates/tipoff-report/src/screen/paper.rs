@@ -56,6 +56,9 @@ pub(super) fn profile(profile: &Profile) -> Section {
         section
             .say("The same trades chose this list, so differences in returns and profit are no further evidence.")
             .show(comparisons(&profile.comparisons));
+        if matches!(profile.of, Suspects::Flagged) {
+            section.say("That table goes by pairs, so those flagged only across companies count among its others.");
+        }
         for breakdown in profile.breakdowns.iter().filter(|b| b.rows.len() <= MOST_GROUPS) {
             section.show(groups(breakdown));
         }

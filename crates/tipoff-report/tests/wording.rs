@@ -1,0 +1,34 @@
+//! What the reports say about people must be what the results hold.
+
+use tipoff::market::{LookbackParams, Market, Ring, RingParams, StudyParams};
+use tipoff::sim::market::MarketParams;
+use tipoff_report::{Page, Section, events_section, rings_section};
+
+fn market() -> Market {
+    MarketParams::default().companies(20).investors(300).simulate().unwrap().market
+}
+
+fn text(section: Section) -> String {
+    Page::new("", [section]).text().split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+#[test]
+fn untested_rings_are_not_cleared() {
+    let market = market();
+    let rings = RingParams::default().find(&StudyParams::default().prepare(&market).unwrap());
+    let untested: Vec<Ring> =
+        rings.unwrap().into_iter().filter(|ring| !ring.verdict.tested()).collect();
+    let said = text(rings_section(&untested, &market, 10));
+    assert!(said.contains("as none could be tested"), "{said}");
+    assert!(said.contains("neither accuses nor clears"), "{said}");
+}
+
+#[test]
+fn a_table_gives_a_return_as_a_change_in_price() {
+    let market = market();
+    let study = StudyParams::default().prepare(&market).unwrap();
+    let mut events = LookbackParams::default().rank(&study, None).unwrap();
+    events[0].event.abnormal_return = Some(0.5f64.ln());
+    let said = text(events_section(&events, &market, 1));
+    assert!(said.contains(" -50.0% "), "{said}");
+}
