@@ -1,6 +1,6 @@
 //! One column's text, and what it turns out to hold.
 
-use crate::spelling::text::{among, is_missing, plain};
+use crate::spelling::text::{among, is_missing, plain, truth};
 use crate::spelling::{date, number};
 
 /// What most of a column's filled cells are.
@@ -77,12 +77,6 @@ pub(super) fn is_gap(text: &str) -> bool {
     is_missing(text)
         || (text.starts_with('#') && among(text, "#REF! #VALUE! #NAME? #DIV/0! #NUM! #NULL!"))
         || ["inf", "infinity"].iter().any(|word| word.eq_ignore_ascii_case(unsigned))
-}
-
-pub(super) fn truth(text: &str) -> Option<bool> {
-    let is_any = |words: [&str; 5]| words.iter().any(|word| word.eq_ignore_ascii_case(text));
-    let is_true = is_any(["true", "yes", "y", "wahr", "vrai"]);
-    (is_true || is_any(["false", "no", "n", "falsch", "faux"])).then_some(is_true)
 }
 
 fn is_numeric(text: &str) -> bool {

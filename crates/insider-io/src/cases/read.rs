@@ -4,9 +4,10 @@ use serde::{Deserialize, Serialize};
 use tipoff_core::{Stage, Watch, setters, unwatched};
 
 use super::CaseTable;
-use super::column::{Cells, category, is_gap, truth};
+use super::column::{Cells, category, is_gap};
 use super::table::{find_name, same_name};
 use crate::spelling::number::is_number;
+use crate::spelling::text::truth;
 use crate::table::{Expected, Numbers, Row, RowKind, TableReader};
 use crate::{DateOrder, DecimalMark, Error, RowFilter, limits};
 
@@ -37,7 +38,7 @@ setters!(CaseParams {
 
 impl CaseParams {
     /// Reads a CSV, TSV, xlsx or Parquet file, in two passes. Repeated headers, totals and remarks are left
-    /// out with a note.
+    /// out with a note. Time is linear, and a cell takes about 25 bytes.
     ///
     /// # Errors
     /// [`Error::Format`] for a row that is too long or cut short, or a filter's unknown column;

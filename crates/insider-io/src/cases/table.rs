@@ -5,10 +5,11 @@ use jiff::civil::Date;
 use tipoff_core::Cell;
 
 use super::CaseParams;
-use super::column::{Cells, ColumnKind, category, is_gap, truth};
+use super::column::{Cells, ColumnKind, category, is_gap};
 use super::read::move_to;
 use crate::Error;
 use crate::error::{excerpt, listed};
+use crate::spelling::text::truth;
 use crate::table::Dates;
 
 /// A column of the [`CaseTable`] that gave it out. Given to another table, it may panic.

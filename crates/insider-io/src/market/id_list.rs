@@ -22,7 +22,7 @@ pub struct InvestorList {
 }
 
 /// Reads investor ids from a file of one column, with or without a header, or
-/// from the investor column of a wider table.
+/// from the investor column of a wider table. The ids are held in memory.
 ///
 /// # Errors
 /// [`Error::Format`] if a wider table has no clear investor column or a row is wider

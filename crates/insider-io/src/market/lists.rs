@@ -11,7 +11,7 @@ use super::skipped::Skip;
 use super::study::Profile;
 use super::{TableAccount, TableKind, defendants, fields};
 use crate::Error;
-use crate::spelling::text::{id_fault, is_missing, spells};
+use crate::spelling::text::{id_fault, is_missing, spells, truth};
 use crate::table::{Numbers, TableReader};
 
 const WORD: &str = "word words term token 词语 词";
@@ -176,7 +176,10 @@ impl Loader<'_> {
                 ];
                 let named =
                     || named.iter().find(|words| spells(text, words.0)).map(|words| words.1);
-                sum += match numbers.read(table, at)?.or_else(named).or_else(|| picker::truth(text))
+                sum += match numbers
+                    .read(table, at)?
+                    .or_else(named)
+                    .or_else(|| truth(text).map(f64::from))
                 {
                     // Loughran and McDonald give the year of addition, and negate it on removal.
                     Some(year) if sign != 0.0 => sign * f64::from(year > 0.0),

@@ -10,7 +10,7 @@ use super::{ColumnChoice, ColumnUse, TableAccount, TableKind};
 use crate::Error;
 use crate::error::listed;
 use crate::spelling::number;
-use crate::spelling::text::{among, is_missing, spells};
+use crate::spelling::text::{among, is_missing, truth};
 use crate::table::{Expected, TableReader};
 
 /// The keys of the headers that may name a company.
@@ -143,14 +143,6 @@ impl<'a> Picker<'a> {
         }
         self.notes
     }
-}
-
-/// The number that a cell's `true` or `false` stands for.
-pub(super) fn truth(text: &str) -> Option<f64> {
-    [("true yes", 1.0), ("false no", 0.0)]
-        .iter()
-        .find(|words| spells(text, words.0))
-        .map(|words| words.1)
 }
 
 /// Those of `columns` in which most of the known cells are numbers. Reads the file once.

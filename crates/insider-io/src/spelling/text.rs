@@ -50,6 +50,14 @@ pub(crate) fn is_missing(text: &str) -> bool {
     text.len() <= 4 && MARKS.iter().any(|mark| mark.eq_ignore_ascii_case(text))
 }
 
+/// What a word for true or false says.
+pub(crate) fn truth(text: &str) -> Option<bool> {
+    let text = text.trim_end_matches('.');
+    let is_any = |words: [&str; 5]| words.iter().any(|word| word.eq_ignore_ascii_case(text));
+    let is_true = is_any(["true", "yes", "y", "wahr", "vrai"]);
+    (is_true || is_any(["false", "no", "n", "falsch", "faux"])).then_some(is_true)
+}
+
 /// Why `text` names nobody. Rows that shared such an id would merge different people.
 pub(crate) fn id_fault(text: &str) -> Option<&'static str> {
     let bytes = text.as_bytes();

@@ -37,7 +37,8 @@ pub struct OutputFolder {
 }
 
 impl OutputFolder {
-    /// Prepares to write into `path`, which need not exist, nor need its parents.
+    /// Prepares to write into `path`, which need not exist, nor need its parents. It lists
+    /// the nearest folder that does, to clear up after killed runs.
     ///
     /// # Errors
     /// [`Error::Io`] if nothing can be written there.
@@ -77,7 +78,7 @@ impl OutputFolder {
         self.write_with(name, |out| write_csv(table, out))
     }
 
-    /// Stages the file `name` with what `fill` writes to it.
+    /// Stages the file `name` with what `fill` writes to it, and waits until that is on disk.
     ///
     /// # Errors
     /// [`Error::Param`] if `name` is not a bare file name or is already staged.

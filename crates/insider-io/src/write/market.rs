@@ -13,7 +13,7 @@ use crate::{Error, TableKind};
 /// A column's name, and its cell in a row. A column of empty cells is left out.
 type Column<'c, 'a, R> = (&'a str, &'c dyn Fn(&R) -> Cell<'a>);
 
-/// Writes `market` to `folder` as CSV files, whole or not at all.
+/// Writes `market` to `folder` as CSV files, whole or not at all, in linear time.
 ///
 /// # Errors
 /// Those of [`OutputFolder::write_market`] and [`OutputFolder::publish`].

@@ -51,6 +51,13 @@ fn french_factors_are_percentages_and_must_be_daily() {
     let weeks = ["20240105", "20240112", "20240119", "20240126", "20240202"];
     let weekly = format!(",Mkt-RF\n{}", weeks.map(|day| format!("{day},0.7\n")).concat());
     assert_refused(read_beside(&[("factors.csv", &weekly)]), "weekly");
+    let days = (1..=6)
+        .flat_map(|month| (1..=20).map(move |day| format!("{day:02}/{month:02}/2024,0.7\n")));
+    let day_first = format!("date,Mkt-RF\n{}", days.collect::<String>());
+    assert_eq!(
+        read_beside(&[("factors.csv", &day_first)]).unwrap().market.market_returns().len(),
+        120
+    );
     assert_refused(
         with(&weeks.map(|day| format!("{day}, 0.70, 0.1, 0.1, 0.01\n")).concat()),
         "weekly",
@@ -143,4 +150,12 @@ fn holders_ratios_and_news_reach_their_indicators() {
     let names = ["z_index", "divyield", "own score", "news_count", "news_negative_share"];
     assert_eq!(names.map(|name| indicator(&tables, name)), [4.0, 0.015, -3.0, 2.0, 0.5].map(Ok));
     assert!(indicator(&tables, "cr5").is_err());
+}
+
+#[test]
+fn labels_are_spelled_as_train_reads_them() {
+    let events = ["Y", "n", "TRUE", "0", "maybe"].map(|label| format!("X,2024-01-05,{label}\n"));
+    let rows = raw(&format!("company,date,label\n{}", events.concat()), &[]).unwrap().rows;
+    let labels = [0, 1, 2, 3, 4].map(|row| rows.truth(row, rows.column("label").unwrap()));
+    assert_eq!(labels, [Some(true), Some(false), Some(true), Some(false), None]);
 }

@@ -73,7 +73,8 @@ pub struct Features {
 }
 
 impl FeatureParams {
-    /// Labels the rows, draws any controls, and computes the indicators.
+    /// Labels the rows, draws any controls, and computes the indicators. Time and memory grow
+    /// as rows times indicators.
     ///
     /// # Errors
     /// [`Error::Param`] for defendants beside a column of labels, or for controls without a

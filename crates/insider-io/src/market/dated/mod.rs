@@ -19,7 +19,7 @@ use super::picker::{self, Picker};
 use super::skipped::Skip;
 use super::{TableAccount, TableKind};
 use crate::spelling::date;
-use crate::spelling::text::{among, id_fault, is_missing, plain, spells};
+use crate::spelling::text::{among, id_fault, is_missing, plain, spells, truth};
 use crate::spelling::time::{self, Spelled, Zone};
 use crate::table::{Dates, Numbers, TableReader};
 use crate::{Error, limits};
@@ -54,18 +54,24 @@ pub(super) fn require_daily(table: TableReader, kind: TableKind) -> Result<Table
     if kind != TableKind::Factors || !table.header().texts().any(|name| key(name) == "mktrf") {
         return Ok(table);
     }
-    let (mut days, mut is_month) = (Vec::new(), false);
+    // The days by either order of day and month.
+    let (mut orders, mut is_month) = ([Vec::new(), Vec::new()], None);
     table.scan(|row| {
         let text = row.text(0);
-        is_month |= days.is_empty() && text.len() == 6 && text.parse::<u32>().is_ok();
-        days.extend(date::unambiguous(text).filter(|_| text.len() >= 8));
-        if is_month { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        is_month.get_or_insert(text.len() == 6 && text.parse::<u32>().is_ok());
+        let spelled = date::parse(text).filter(|_| text.len() >= 8);
+        let readings = spelled.map_or([None; 2], |spelled| spelled.readings);
+        orders.iter_mut().zip(readings).for_each(|(days, day)| days.extend(day));
+        ControlFlow::Continue(())
     })?;
-    days.sort_unstable();
-    days.dedup();
-    let long_weekend = jiff::SignedDuration::from_hours(4 * 24);
-    let gaps = days.windows(2).filter(|pair| pair[1].duration_since(pair[0]) > long_weekend);
-    if is_month || (days.len() >= 5 && 2 * gaps.count() > days.len()) {
+    let are_sparse = |mut days: Vec<Date>| {
+        days.sort_unstable();
+        days.dedup();
+        let long_weekend = jiff::SignedDuration::from_hours(4 * 24);
+        let gaps = days.windows(2).filter(|pair| pair[1].duration_since(pair[0]) > long_weekend);
+        days.len() >= 5 && 2 * gaps.count() > days.len()
+    };
+    if is_month == Some(true) || orders.into_iter().all(are_sparse) {
         let problem = "these factors are weekly or monthly; download the daily file";
         return Err(Error::format(table.path(), problem));
     }
@@ -344,7 +350,7 @@ fn read_values<'t, 'm>(
                 .iter()
                 .find(|tone| field == "tone" && spells(text, tone.0))
                 .map(|tone| tone.1);
-            tone.or_else(|| picker::truth(text))
+            tone.or_else(|| truth(text).filter(|_| layout.missing.is_empty()).map(f64::from))
         };
         let is_price = || layout.signed_prices && among(field, "close high low bid ask");
         match cursor.numbers.read(table, *at)?.or_else(in_words) {

@@ -7,7 +7,7 @@ use tipoff_core::Cell;
 use super::super::fields::{Field, key};
 use super::super::mapping::Mapping;
 use super::super::picker;
-use crate::spelling::text::{among, is_missing};
+use crate::spelling::text::{among, is_missing, truth};
 use crate::table::{Numbers, TableReader};
 use crate::{DecimalMark, Error};
 
@@ -64,10 +64,10 @@ impl Rows {
         signed.map_or(text.into(), Cell::from)
     }
 
-    /// A cell as true or false: `1`, `true` or `yes`, against `0`, `false` or `no`.
+    /// A cell as true or false: `1`, `true`, `yes` or `y`, against `0`, `false`, `no` or `n`.
     pub fn truth(&self, row: usize, column: usize) -> Option<bool> {
         let text = self.text(row, Some(column));
-        let number = text.parse().ok().or_else(|| picker::truth(text))?;
+        let number = text.parse().ok().or_else(|| truth(text).map(f64::from))?;
         [0.0, 1.0].contains(&number).then_some(number == 1.0)
     }
 
@@ -89,7 +89,7 @@ impl Rows {
     pub fn pseudonymise(&mut self, pseudonyms: &Pseudonyms) {
         let is_measure = |text: &str| {
             text.is_empty()
-                || picker::truth(text).is_some()
+                || truth(text).is_some()
                 || text.parse::<f64>().is_ok_and(|n| n.fract() != 0.0 || n.abs() < 1e3)
         };
         for (name, cells) in self.names.iter().zip(&mut self.columns) {
