@@ -20,6 +20,11 @@ pub fn validation_summary(validation: &Validation) -> Page {
 fn coverage(summary: &Summary) -> Section {
     let Summary { pairs, tested, settings, .. } = *summary;
     let mut section = Section::new("Coverage");
+    if settings.screen.study.shift != 0 {
+        section.notice(
+            "This is a placebo run on shifted dates, so nothing here is evidence about anyone.",
+        );
+    }
     if pairs == 0 && !settings.all {
         section.say("The screen names no candidate and flags no pair. --all tests every pair.");
         return section;

@@ -1,8 +1,10 @@
 //! What the reports say about people must be what the results hold.
 
 use tipoff::market::{LookbackParams, Market, Ring, RingParams, StudyParams};
+use tipoff::screen::ScreenParams;
 use tipoff::sim::market::MarketParams;
-use tipoff_report::{Page, Section, events_section, rings_section};
+use tipoff::validate::ValidateParams;
+use tipoff_report::{Page, Section, events_section, rings_section, validation_summary};
 
 fn market() -> Market {
     MarketParams::default().companies(20).investors(300).simulate().unwrap().market
@@ -21,6 +23,16 @@ fn untested_rings_are_not_cleared() {
     let said = text(rings_section(&untested, &market, 10));
     assert!(said.contains("as none could be tested"), "{said}");
     assert!(said.contains("neither accuses nor clears"), "{said}");
+}
+
+#[test]
+fn a_validation_on_false_dates_says_so() {
+    let market = MarketParams::default().companies(2).investors(20).simulate().unwrap().market;
+    for shift in [0, 30] {
+        let screen = ScreenParams::default().study(StudyParams::default().shift(shift));
+        let validation = ValidateParams::default().screen(screen).run(&market).unwrap();
+        assert_eq!(validation_summary(&validation).text().contains("placebo"), shift != 0);
+    }
 }
 
 #[test]
