@@ -1,5 +1,4 @@
-use std::num::NonZero;
-
+use fearless_simd::{Level, dispatch};
 use ndarray::{ArrayView1, ArrayView2, Axis};
 use rayon::prelude::*;
 use tipoff_core::{Stage, Watch};
@@ -7,7 +6,7 @@ use tipoff_core::{Stage, Watch};
 use crate::Metric;
 use crate::error::{Error, require, require_size};
 use crate::space::Space;
-use crate::tree::{self, Tree};
+use crate::tree::Tree;
 
 /// Below this many points a scan is as quick as a tree.
 const MIN_TREE_POINTS: usize = 256;
@@ -52,7 +51,7 @@ pub struct Neighbour {
 pub struct NeighbourIndex {
     space: Space,
     columns: usize,
-    tree: Option<Box<dyn Tree>>,
+    tree: Option<Tree>,
 }
 
 impl NeighbourIndex {
@@ -74,7 +73,7 @@ impl NeighbourIndex {
         let space = Space::new(x, metric)?;
         let tree = match search {
             Search::Auto if space.len < MIN_TREE_POINTS => None,
-            Search::Auto | Search::Tree => tree::build(&space),
+            Search::Auto | Search::Tree => Tree::new(&space),
             Search::BruteForce => None,
         };
         let possible = tree.is_some() || search != Search::Tree;
@@ -132,11 +131,10 @@ impl NeighbourIndex {
 
     /// A radius that holds the `count` nearest points and all that tie with them.
     fn reach(&self, query: ArrayView1<f64>, count: usize) -> f64 {
-        match (&self.tree, NonZero::new(count)) {
-            (Some(tree), Some(count)) if count.get() < self.space.len => {
+        match &self.tree {
+            Some(tree) if (1..self.space.len).contains(&count) => {
                 let query = self.space.metric.embed(query);
-                let found = tree.nearest(&query, self.space.metric, count).into_iter();
-                found.map(|point| self.space.distance(&query, point)).fold(0.0, f64::max)
+                dispatch!(Level::new(), _ => tree.reach(&query, count))
             }
             _ => f64::INFINITY,
         }
@@ -165,19 +163,13 @@ impl NeighbourIndex {
         &self,
         query: ArrayView1<f64>,
         radius: f64,
-        mut visit: impl FnMut(usize, f64),
+        visit: impl FnMut(usize, f64),
     ) {
         let Some(tree) = &self.tree else {
             return self.space.scan(query, 0, radius, visit);
         };
-        let metric = self.space.metric;
-        let query = metric.embed(query);
-        for point in tree.within(&query, metric, metric.sum_bound(radius)) {
-            let distance = self.space.distance(&query, point);
-            if distance <= radius {
-                visit(point, distance);
-            }
-        }
+        let query = self.space.metric.embed(query);
+        dispatch!(Level::new(), _ => tree.within(&query, radius, visit));
     }
 }
 

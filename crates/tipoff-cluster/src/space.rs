@@ -1,12 +1,15 @@
 //! Points laid out for measuring one query against all of them.
 
+use std::ops::Range;
+
+use fearless_simd::{Level, dispatch};
 use ndarray::{ArrayView1, ArrayView2};
 
 use crate::{Error, Metric};
 
 /// Points measured at once. Each has its own running sum, so the loop
 /// vectorises and still adds in the order of [`Metric::distance`].
-const LANES: usize = 16;
+pub(crate) const LANES: usize = 16;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Space {
@@ -26,30 +29,32 @@ impl Space {
             Metric::Cosine => x.ncols() + 1,
             _ => x.ncols(),
         };
-        let mut blocks = vec![[0.0; LANES]; x.nrows().div_ceil(LANES) * width];
-        if width > 0 {
-            for (point, row) in x.rows().into_iter().enumerate() {
-                let block = &mut blocks[point / LANES * width..];
-                for (lanes, value) in block.iter_mut().zip(metric.embed(row)) {
-                    lanes[point % LANES] = value;
-                }
-            }
-        }
-        Ok(Self { metric, len: x.nrows(), width, blocks })
+        let embed = |row| if width > 0 { metric.embed(row) } else { Vec::new() };
+        Ok(Self::of_embedded(metric, width, x.outer_iter().map(embed)))
     }
 
+    pub fn of_embedded(
+        metric: Metric,
+        width: usize,
+        points: impl ExactSizeIterator<Item: AsRef<[f64]>>,
+    ) -> Self {
+        let len = points.len();
+        let mut blocks = vec![[0.0; LANES]; len.div_ceil(LANES) * width];
+        for (point, values) in points.enumerate() {
+            for (lanes, &value) in blocks[point / LANES * width..].iter_mut().zip(values.as_ref()) {
+                lanes[point % LANES] = value;
+            }
+        }
+        Self { metric, len, width, blocks }
+    }
+
+    #[inline(always)]
     fn block(&self, index: usize) -> &[[f64; LANES]] {
         &self.blocks[index * self.width..][..self.width]
     }
 
     pub fn coordinates(&self, point: usize) -> impl Iterator<Item = f64> {
         self.block(point / LANES).iter().map(move |lanes| lanes[point % LANES])
-    }
-
-    /// The distance from an embedded query to one point.
-    pub fn distance(&self, query: &[f64], point: usize) -> f64 {
-        let terms = self.coordinates(point).zip(query).map(|(a, b)| self.metric.term(a - b));
-        self.metric.finish(terms.fold(0.0, |sum, term| sum + term))
     }
 
     /// Visits in order each point from `first` on that lies within `radius`.
@@ -64,19 +69,37 @@ impl Space {
             let near = query.iter().enumerate().skip(first).filter(|(_, d)| **d <= radius);
             return near.for_each(|(point, &distance)| visit(point, distance));
         }
-        let query = self.metric.embed(query);
-        let bound = self.metric.sum_bound(radius);
-        for index in first / LANES..self.len.div_ceil(LANES) {
-            let sums = match self.metric {
-                Metric::Manhattan => sum_lanes(self.block(index), &query, f64::abs),
-                _ => sum_lanes(self.block(index), &query, |difference| difference * difference),
-            };
-            if !sums.iter().fold(false, |any, &sum| any | (sum <= bound)) {
-                continue;
+        let (query, blocks) = (self.metric.embed(query), first / LANES..self.len.div_ceil(LANES));
+        let visit = |point, distance| {
+            if point >= first {
+                visit(point, distance);
             }
-            for (point, sum) in (index * LANES..self.len).zip(sums) {
-                let distance = self.metric.finish(sum);
-                if point >= first && distance <= radius {
+        };
+        dispatch!(Level::new(), _ => self.scan_blocks(&query, blocks, radius, visit));
+    }
+
+    /// [`Self::scan`] of some runs of [`LANES`] points, for an embedded query.
+    #[inline(always)]
+    pub fn scan_blocks(
+        &self,
+        query: &[f64],
+        blocks: Range<usize>,
+        radius: f64,
+        mut visit: impl FnMut(usize, f64),
+    ) {
+        let bound = self.metric.sum_bound(radius);
+        for index in blocks {
+            let sums = match self.metric {
+                Metric::Manhattan => sum_lanes(self.block(index), query, f64::abs),
+                _ => sum_lanes(self.block(index), query, |difference| difference * difference),
+            };
+            let mut near =
+                (0..LANES).fold(0_u32, |near, lane| near | u32::from(sums[lane] <= bound) << lane);
+            while near != 0 {
+                let lane = near.trailing_zeros() as usize;
+                near &= near - 1;
+                let (point, distance) = (index * LANES + lane, self.metric.finish(sums[lane]));
+                if point < self.len && distance <= radius {
                     visit(point, distance);
                 }
             }
@@ -84,7 +107,7 @@ impl Space {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn sum_lanes(block: &[[f64; LANES]], query: &[f64], term: impl Fn(f64) -> f64) -> [f64; LANES] {
     let mut sums = [0.0; LANES];
     for (lanes, coordinate) in block.iter().zip(query) {

@@ -1,70 +1,126 @@
-//! kiddo's k-d tree, with the number of dimensions chosen at run time.
+//! A k-d tree whose nodes know their bounding boxes and whose leaves are scanned with vectors.
 //!
-//! The tree only proposes candidates. [`Space`] measures them, so that the
-//! tree's own rounding never changes an answer.
+//! In ten dimensions a query must read most of its own cluster, so what counts is
+//! to skip the other clusters whole and to read quickly. kiddo, which prunes by
+//! splitting planes, took six times as long for DBSCAN.
 
-use std::num::NonZero;
+use std::ops::Range;
 
-use kiddo::{ImmutableKdTree, Manhattan, SquaredEuclidean};
+use crate::space::{LANES, Space};
 
-use crate::Metric;
-use crate::space::Space;
+/// The most columns for which a k-d tree is built; one fewer for [`Metric::Cosine`](crate::Metric::Cosine).
+pub const MAX_TREE_COLUMNS: usize = 32;
 
-/// The most columns for which a k-d tree is built; one fewer for [`Metric::Cosine`].
-pub const MAX_TREE_COLUMNS: usize = 10;
+/// The most blocks of [`LANES`] points in a leaf.
+const LEAF_BLOCKS: usize = 6;
 
-pub(crate) trait Tree: Send + Sync {
-    /// The points whose sum of terms is at most `bound`, in any order.
-    fn within(&self, query: &[f64], metric: Metric, bound: f64) -> Vec<usize>;
-
-    /// The `count` nearest points, with ties broken anyhow.
-    fn nearest(&self, query: &[f64], metric: Metric, count: NonZero<usize>) -> Vec<usize>;
+struct Node {
+    blocks: Range<usize>,
+    /// The position of the first node that is not below this one.
+    next: usize,
 }
 
-macro_rules! candidates {
-    ($tree:ident, $query:ident, $metric:ident, $search:ident($limit:ident) $(.$option:ident())?) => {{
-        let query = std::array::from_fn(|axis| $query[axis]);
-        let query = $tree.query(&query);
-        let found = match $metric {
-            Metric::Manhattan => query.$search::<Manhattan<f64>>($limit)$(.$option())?.execute(),
-            _ => query.$search::<SquaredEuclidean<f64>>($limit)$(.$option())?.execute(),
-        };
-        found.iter().map(|found| found.item as usize).collect()
-    }};
+pub(crate) struct Tree {
+    /// The points in the order of the leaves.
+    space: Space,
+    /// The row of each.
+    rows: Vec<usize>,
+    /// Each is followed by those below it.
+    nodes: Vec<Node>,
+    /// For each node, the least and greatest value of each coordinate.
+    boxes: Vec<[f64; 2]>,
 }
 
-impl<const K: usize> Tree for ImmutableKdTree<f64, K> {
-    fn within(&self, query: &[f64], metric: Metric, bound: f64) -> Vec<usize> {
-        candidates!(self, query, metric, within(bound).unsorted())
+impl Tree {
+    /// `None` unless `space` has points, in few enough dimensions.
+    pub fn new(space: &Space) -> Option<Self> {
+        if space.len == 0 || !(1..=MAX_TREE_COLUMNS).contains(&space.width) {
+            return None;
+        }
+        let points: Vec<f64> = (0..space.len).flat_map(|row| space.coordinates(row)).collect();
+        let point = |row: usize| &points[row * space.width..][..space.width];
+        let mut rows: Vec<usize> = (0..space.len).collect();
+        let (mut nodes, mut boxes) = (Vec::new(), Vec::new());
+        split(&point, &mut rows, 0, &mut nodes, &mut boxes);
+        let space = Space::of_embedded(space.metric, space.width, rows.iter().map(|&r| point(r)));
+        Some(Self { space, rows, nodes, boxes })
     }
 
-    fn nearest(&self, query: &[f64], metric: Metric, count: NonZero<usize>) -> Vec<usize> {
-        candidates!(self, query, metric, nearest_n(count))
+    /// Visits the rows within `radius` of an embedded query, in any order.
+    #[inline(always)]
+    pub fn within(&self, query: &[f64], radius: f64, mut visit: impl FnMut(usize, f64)) {
+        let bound = self.space.metric.sum_bound(radius);
+        let mut at = 0;
+        while let Some(node) = self.nodes.get(at) {
+            if self.least_sum(at, query) > bound {
+                at = node.next;
+                continue;
+            }
+            at += 1;
+            if node.next == at {
+                let visit = |point: usize, distance| visit(self.rows[point], distance);
+                self.space.scan_blocks(query, node.blocks.clone(), radius, visit);
+            }
+        }
+    }
+
+    /// A radius that holds at least `count` points, of which there are more: the
+    /// distance to the `count`th nearest in a node close to the query.
+    #[inline(always)]
+    pub fn reach(&self, query: &[f64], count: usize) -> f64 {
+        let mut at = 0;
+        while self.nodes[at].next > at + 1 {
+            let (left, right) = (at + 1, self.nodes[at + 1].next);
+            let is_left = self.least_sum(left, query) <= self.least_sum(right, query);
+            let nearer = if is_left { left } else { right };
+            // The last block may hold a single point.
+            if (self.nodes[nearer].blocks.len() - 1) * LANES < count {
+                break;
+            }
+            at = nearer;
+        }
+        let mut distances = Vec::new();
+        let blocks = self.nodes[at].blocks.clone();
+        self.space.scan_blocks(query, blocks, f64::INFINITY, |_, d| distances.push(d));
+        *distances.select_nth_unstable_by(count - 1, f64::total_cmp).1
+    }
+
+    /// No point of the node has a smaller sum of terms, however they round.
+    #[inline(always)]
+    fn least_sum(&self, node: usize, query: &[f64]) -> f64 {
+        let sides = self.boxes[node * query.len()..].iter().zip(query);
+        let above = |a: f64, b: f64| if a > b { a } else { b };
+        let gaps = sides.map(|([low, high], at)| above(above(low - at, at - high), 0.0));
+        gaps.fold(0.0, |sum, gap| sum + self.space.metric.term(gap))
     }
 }
 
-/// A tree over `space`, if it has points and few enough dimensions.
-pub(crate) fn build(space: &Space) -> Option<Box<dyn Tree>> {
-    match space.width {
-        _ if space.len == 0 => None,
-        1 => build_in::<1>(space),
-        2 => build_in::<2>(space),
-        3 => build_in::<3>(space),
-        4 => build_in::<4>(space),
-        5 => build_in::<5>(space),
-        6 => build_in::<6>(space),
-        7 => build_in::<7>(space),
-        8 => build_in::<8>(space),
-        9 => build_in::<9>(space),
-        MAX_TREE_COLUMNS => build_in::<MAX_TREE_COLUMNS>(space),
-        _ => None,
+/// Adds the node of `rows`, which begin at block `first`, and halves it along its longest side.
+fn split<'a>(
+    point: &impl Fn(usize) -> &'a [f64],
+    rows: &mut [usize],
+    first: usize,
+    nodes: &mut Vec<Node>,
+    boxes: &mut Vec<[f64; 2]>,
+) {
+    let (at, blocks, start) = (nodes.len(), rows.len().div_ceil(LANES), boxes.len());
+    nodes.push(Node { blocks: first..first + blocks, next: 0 });
+    boxes.extend(point(rows[0]).iter().map(|&value| [value; 2]));
+    for &row in rows.iter() {
+        for ([low, high], &value) in boxes[start..].iter_mut().zip(point(row)) {
+            (*low, *high) = (low.min(value), high.max(value));
+        }
     }
-}
-
-fn build_in<const K: usize>(space: &Space) -> Option<Box<dyn Tree>> {
-    let mut points = vec![[0.0; K]; space.len];
-    for (index, point) in points.iter_mut().enumerate() {
-        point.iter_mut().zip(space.coordinates(index)).for_each(|(slot, value)| *slot = value);
+    if blocks > LEAF_BLOCKS {
+        let sides = boxes[start..].iter().map(|[low, high]| high - low).enumerate();
+        let axis = sides.max_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |side| side.0);
+        let half = blocks / 2;
+        rows.select_nth_unstable_by(half * LANES, |&a, &b| {
+            point(a)[axis].total_cmp(&point(b)[axis])
+        });
+        let (left, right) = rows.split_at_mut(half * LANES);
+        split(point, left, first, nodes, boxes);
+        split(point, right, first + half, nodes, boxes);
     }
-    Some(Box::new(ImmutableKdTree::<f64, K>::new_from_slice(&points).ok()?))
+    nodes[at].next = nodes.len();
 }

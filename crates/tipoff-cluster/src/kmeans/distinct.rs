@@ -38,8 +38,15 @@ impl Eq for Row<'_> {}
 
 impl Hash for Row<'_> {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        // Skipping zeros is quick on sparse rows, and makes -0 hash as 0.
-        let filled = self.0.iter().enumerate().filter(|(_, value)| **value != 0.0);
-        filled.for_each(|(col, value)| (col, value.to_bits()).hash(state));
+        // A sum of mixed cells has no branch and no chain to wait on. Adding zero turns -0 into 0.
+        let mix = |sum: u64, (col, value): (u64, &f64)| {
+            let mixed = ((value + 0.0).to_bits() ^ col).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+            sum.wrapping_add((mixed ^ mixed >> 32).wrapping_mul(2 * col + 1))
+        };
+        match self.0.as_slice() {
+            Some(cells) => (0..).zip(cells).fold(0, mix),
+            None => (0..).zip(&self.0).fold(0, mix),
+        }
+        .hash(state);
     }
 }

@@ -4,7 +4,7 @@ use ndarray::{Array1, Array2, ArrayView2, Axis, s};
 use rayon::prelude::*;
 use tipoff_core::{Cancelled, Stage, Watch};
 
-use super::sparse::Sparse;
+use super::sparse::{Filled, Sparse};
 
 /// A Gram matrix of this many points fills 134 MB.
 const MAX_GRAM_POINTS: usize = 4096;
@@ -36,21 +36,30 @@ impl Geometry {
         clusters: usize,
         watch: &dyn Watch,
     ) -> Result<Self, Cancelled> {
-        let mut points = Array2::zeros((rows.len(), x.ncols()));
-        points.outer_iter_mut().zip(rows).for_each(|(mut to, &row)| to.assign(&x.row(row)));
-        let filled = centre_dense_columns(&mut points);
-        let len = rows.len();
-        let squared_lengths = points.outer_iter().map(|row| row.dot(&row)).collect();
+        let (len, x) = (rows.len(), x.as_standard_layout());
+        let (means, filled) = dense_column_means(x.view(), rows);
+        let centred = |row: usize| &x.row(row) - &means;
+        let dense = || {
+            let mut points = Array2::zeros((len, x.ncols()));
+            points.outer_iter_mut().zip(rows).for_each(|(mut to, &row)| to.assign(&centred(row)));
+            points
+        };
+        let sparse = || Filled::new(x.ncols(), filled, rows.iter().map(|&row| centred(row)));
         // The Gram matrix costs as much as n / 2k rounds, and seeding alone
         // costs about ten; a round on it then reads n, not k × columns, a point.
         let gram_pays =
             len <= MAX_GRAM_POINTS.min(30 * clusters) && 4 * len <= clusters * x.ncols();
-        let products = if filled <= points.len() / 10 {
-            Products::Sparse(Sparse::new(&points))
-        } else if gram_pays {
-            Products::Gram(gram(&points, watch)?)
-        } else {
-            Products::Coordinates(points)
+        let cells = len * x.ncols();
+        let products = match gram_pays {
+            _ if filled <= cells / 10 => Products::Sparse(Sparse::new(sparse())),
+            true if filled <= cells / 2 => Products::Gram(sparse().gram(watch)?),
+            true => Products::Gram(gram(&dense(), watch)?),
+            false => Products::Coordinates(dense()),
+        };
+        let squared_lengths = match &products {
+            Products::Coordinates(points) => points.outer_iter().map(|row| row.dot(&row)).collect(),
+            Products::Gram(gram) => gram.diag().to_vec(),
+            Products::Sparse(sparse) => sparse.squared_lengths(),
         };
         Ok(Self { products, squared_lengths })
     }
@@ -117,23 +126,19 @@ fn means_of(rows: &Array2<f64>, centres: &[Centre]) -> Array2<f64> {
     means
 }
 
-/// Moves each mostly non-zero column to mean 0, as inner products lose small
-/// differences far from the origin. Returns a bound on the non-zero cells left.
-fn centre_dense_columns(points: &mut Array2<f64>) -> usize {
-    let len = points.nrows();
-    let mut columns = Array1::from_elem(points.ncols(), (0, 0.0));
-    for row in points.outer_iter() {
-        columns.zip_mut_with(&row, |(filled, sum), &value| {
-            *filled += usize::from(value != 0.0);
-            *sum += value;
-        });
+/// What to take from each column: its mean if it is mostly non-zero, as inner products
+/// lose small differences far from the origin. Also a bound on the non-zero cells left.
+fn dense_column_means(x: ArrayView2<f64>, rows: &[usize]) -> (Array1<f64>, usize) {
+    let (mut counts, mut sums) = (Array1::<f64>::zeros(x.ncols()), Array1::zeros(x.ncols()));
+    for &row in rows {
+        counts
+            .zip_mut_with(&x.row(row), |count, &value| *count += f64::from(u8::from(value != 0.0)));
+        sums += &x.row(row);
     }
-    let dense = |filled: usize| 2 * filled > len;
-    if columns.iter().any(|&(filled, _)| dense(filled)) {
-        *points -=
-            &columns.mapv(|(filled, sum)| if dense(filled) { sum / len as f64 } else { 0.0 });
-    }
-    columns.iter().map(|&(filled, _)| if dense(filled) { len } else { filled }).sum()
+    let len = rows.len() as f64;
+    let is_dense = |count: f64| 2.0 * count > len;
+    sums.zip_mut_with(&counts, |sum, &count| *sum = if is_dense(count) { *sum / len } else { 0.0 });
+    (sums, counts.iter().map(|&count| if is_dense(count) { len } else { count } as usize).sum())
 }
 
 fn gram(points: &Array2<f64>, watch: &dyn Watch) -> Result<Array2<f64>, Cancelled> {
@@ -147,8 +152,13 @@ fn gram(points: &Array2<f64>, watch: &dyn Watch) -> Result<Array2<f64>, Cancelle
         band.slice_mut(s![.., ..end]).assign(&product);
         stage.advance(end - first)
     })?;
-    for row in 0..len {
-        (0..row).for_each(|col| gram[[col, row]] = gram[[row, col]]);
+    Ok(mirrored(gram))
+}
+
+/// Copies the lower triangle over the upper.
+pub(super) fn mirrored(mut square: Array2<f64>) -> Array2<f64> {
+    for row in 0..square.nrows() {
+        (0..row).for_each(|col| square[[col, row]] = square[[row, col]]);
     }
-    Ok(gram)
+    square
 }

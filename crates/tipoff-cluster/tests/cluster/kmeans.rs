@@ -3,11 +3,16 @@ use tipoff_cluster::{KMeansParams, Metric, Start, Stop};
 
 use crate::{matrix, on_threads, partition, peer_values, random, read};
 
-/// Narrow, wide, and wide and sparse with repeated rows: each takes another path.
-fn data_sets(seed: u64) -> [Array2<f64>; 3] {
+/// Narrow, wide, wide and mostly zero, and wide and sparse with repeated rows: each takes another path.
+fn data_sets(seed: u64) -> [Array2<f64>; 4] {
     let repeats: Vec<usize> = (0..400).map(|row| row % 280).collect();
     let sparse = random(seed, (280, 150), 0.03).select(Axis(0), &repeats);
-    [random(seed, (600, 3), 1.0), random(seed, (280, 150), 1.0), sparse]
+    [
+        random(seed, (600, 3), 1.0),
+        random(seed, (280, 150), 1.0),
+        random(seed, (280, 150), 0.3),
+        sparse,
+    ]
 }
 
 #[test]

@@ -37,8 +37,8 @@ fn assert_exact(x: &Array2<f64>) {
 
 #[test]
 fn every_search_equals_sorting_all_distances() {
-    for (seed, columns) in (1..=MAX_TREE_COLUMNS + 1).chain([40]).enumerate() {
-        let x = random(seed as u64, (130 + seed, columns), 0.8);
+    for (seed, columns) in (1..=10).chain([MAX_TREE_COLUMNS, MAX_TREE_COLUMNS + 1]).enumerate() {
+        let x = random(seed as u64, (130 + 17 * seed, columns), 0.8);
         assert_exact(&x);
         assert_exact(&x.mapv(|value| (value * 3.0).round() / 10.0));
     }
