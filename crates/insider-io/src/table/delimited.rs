@@ -103,6 +103,9 @@ impl<R: Read> Delimited<R> {
 
         let undecodable = || Error::format(&self.path, "the text cannot be decoded");
         let text = str::from_utf8(bytes).map_err(|_| undecodable())?;
+        if row.fill_if_tidy(text, &self.ends[..width]) {
+            return Ok(true);
+        }
         let mut start = 0;
         for &end in &self.ends[..width] {
             row.push_text(text.get(start..end).ok_or_else(undecodable)?);

@@ -3,6 +3,7 @@ use std::path::{Path, PathBuf};
 
 use tipoff_core::Stage;
 
+use super::ahead::Ahead;
 use super::format::Format;
 use super::{Row, RowKind, Source, delimited, header};
 use crate::Error;
@@ -40,7 +41,8 @@ struct Layout {
 /// Reads one CSV, TSV, xlsx or Parquet file a row at a time.
 ///
 /// The format is told from the content. Text and Parquet take constant memory;
-/// a sheet is held whole. Title rows and blank rows are passed over.
+/// a sheet is held whole. Title rows and blank rows are passed over. Where rayon
+/// has several threads, a long file is split into rows on a thread of its own.
 pub struct TableReader<'a> {
     layout: Layout,
     source: Box<dyn Source>,
@@ -180,6 +182,9 @@ impl<'a> TableReader<'a> {
             self.rows += 1;
             if self.rows.is_multiple_of(ROWS_BETWEEN_REPORTS) {
                 self.report(self.source.progress())?;
+                if self.rows == ROWS_BETWEEN_REPORTS && rayon::current_num_threads() > 1 {
+                    Ahead::take_over(&mut self.source, &self.layout.path)?;
+                }
             }
             if !self.row.is_blank() {
                 self.check_quotes(&self.row)?;

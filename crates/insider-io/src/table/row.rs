@@ -128,11 +128,22 @@ impl Row {
         self.push("", origin);
     }
 
+    /// Fills an empty row with typed cells that lie end to end in `text`, if none needs tidying.
+    pub(super) fn fill_if_tidy(&mut self, text: &str, ends: &[usize]) -> bool {
+        let mut start = 0;
+        let is_tidy =
+            |&end: &usize| has_tidy_ends(&text.as_bytes()[std::mem::replace(&mut start, end)..end]);
+        let all_tidy = text.is_ascii() && ends.iter().all(is_tidy);
+        if all_tidy {
+            self.text.push_str(text);
+            self.cells.extend(ends.iter().map(|&end| (end, Origin::Text)));
+        }
+        all_tidy
+    }
+
     /// Adds a cell as somebody typed it.
     pub(super) fn push_text(&mut self, raw: &str) {
-        let is_tidy = |b: &u8| b.is_ascii_graphic() && !matches!(b, b'\'' | b'=');
-        let bytes = raw.as_bytes();
-        if bytes.first().is_none_or(is_tidy) && bytes.last().is_none_or(is_tidy) && raw.is_ascii() {
+        if has_tidy_ends(raw.as_bytes()) && raw.is_ascii() {
             return self.push(raw, Origin::Text);
         }
         if let Some(literal) = raw.strip_prefix('\'').filter(|rest| needs_apostrophe(rest)) {
@@ -143,5 +154,54 @@ impl Row {
         let opening = if raw.starts_with(' ') { "\"" } else { "=\"" };
         let quoted = text.strip_prefix(opening).and_then(|text| text.strip_suffix('"'));
         self.push(quoted.unwrap_or(&text), Origin::Text);
+    }
+}
+
+fn has_tidy_ends(cell: &[u8]) -> bool {
+    let is_tidy = |b: &u8| b.is_ascii_graphic() && !matches!(b, b'\'' | b'=');
+    cell.first().is_none_or(is_tidy) && cell.last().is_none_or(is_tidy)
+}
+
+/// A queue of rows in flat arrays, which pass between cores far quicker than single rows.
+#[derive(Default)]
+pub(super) struct Rows {
+    text: String,
+    cells: Vec<(usize, Origin)>,
+    rows: std::collections::VecDeque<Queued>,
+    /// Where the first waiting row begins in `text` and in `cells`.
+    front: (usize, usize),
+}
+
+struct Queued {
+    end: (usize, usize),
+    line: u64,
+    multiline: bool,
+    unterminated: bool,
+}
+
+impl Rows {
+    pub fn is_full(&self) -> bool {
+        self.text.len() + self.cells.len() + self.rows.len() >= 1 << 17
+    }
+
+    pub fn push(&mut self, row: &Row) {
+        self.text.push_str(&row.text);
+        self.cells.extend_from_slice(&row.cells);
+        let (end, &Row { line, multiline, unterminated, .. }) =
+            ((self.text.len(), self.cells.len()), row);
+        self.rows.push_back(Queued { end, line, multiline, unterminated });
+    }
+
+    /// False if none is left.
+    pub fn pop_into(&mut self, row: &mut Row) -> bool {
+        let Some(Queued { end, line, multiline, unterminated }) = self.rows.pop_front() else {
+            return false;
+        };
+        let start = std::mem::replace(&mut self.front, end);
+        row.restart(line);
+        row.text.push_str(&self.text[start.0..end.0]);
+        row.cells.extend_from_slice(&self.cells[start.1..end.1]);
+        (row.multiline, row.unterminated) = (multiline, unterminated);
+        true
     }
 }

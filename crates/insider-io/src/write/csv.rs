@@ -1,10 +1,14 @@
 use std::io::{self, Write};
 
+use rayon::prelude::*;
 use tipoff_core::{Cell, Table};
 
 use crate::spelling::text::{is_formula, needs_apostrophe};
 
 const FLUSH_BYTES: usize = 1 << 16;
+/// Rows that one thread formats at a time, and how many such pieces are held.
+const PIECE: usize = 2048;
+const PIECES: usize = 32;
 
 /// Writes `table` as UTF-8 CSV with a header. It does its own buffering.
 ///
@@ -23,13 +27,23 @@ const FLUSH_BYTES: usize = 1 << 16;
 ///
 /// # Errors
 /// Those of `out`.
-pub fn write_csv(table: &Table, out: impl Write) -> io::Result<()> {
-    let mut csv = CsvWriter::new(out, |text| {
-        is_formula(text) || (text.starts_with('\'') && needs_apostrophe(text))
-    });
-    csv.row(table.names().iter().map(|name| name.as_str().into()))?;
-    (0..table.len()).try_for_each(|row| csv.row(table.row(row)))?;
-    csv.finish()
+pub fn write_csv(table: &Table, mut out: impl Write) -> io::Result<()> {
+    let gets_apostrophe =
+        |text: &str| is_formula(text) || (text.starts_with('\'') && needs_apostrophe(text));
+    let mut header = CsvWriter::new(&mut out, gets_apostrophe);
+    header.row(table.names().iter().map(|name| name.as_str().into()))?;
+    header.finish()?;
+    let piece = |first: usize| {
+        let mut csv = CsvWriter::new(io::sink(), gets_apostrophe);
+        (first..table.len().min(first + PIECE)).for_each(|row| csv.buffer_row(table.row(row)));
+        csv.buffer
+    };
+    let firsts: Vec<usize> = (0..table.len()).step_by(PIECE).collect();
+    for firsts in firsts.chunks(PIECES) {
+        let pieces: Vec<Vec<u8>> = firsts.par_iter().copied().map(piece).collect();
+        pieces.iter().try_for_each(|piece| out.write_all(piece))?;
+    }
+    out.flush()
 }
 
 pub(super) struct CsvWriter<W> {
@@ -44,6 +58,15 @@ impl<W: Write> CsvWriter<W> {
     }
 
     pub fn row<'a>(&mut self, cells: impl Iterator<Item = Cell<'a>>) -> io::Result<()> {
+        self.buffer_row(cells);
+        if self.buffer.len() >= FLUSH_BYTES {
+            self.out.write_all(&self.buffer)?;
+            self.buffer.clear();
+        }
+        Ok(())
+    }
+
+    fn buffer_row<'a>(&mut self, cells: impl Iterator<Item = Cell<'a>>) {
         let start = self.buffer.len();
         for (column, cell) in cells.enumerate() {
             if column > 0 {
@@ -56,11 +79,6 @@ impl<W: Write> CsvWriter<W> {
             self.push("\"\"");
         }
         self.buffer.push(b'\n');
-        if self.buffer.len() >= FLUSH_BYTES {
-            self.out.write_all(&self.buffer)?;
-            self.buffer.clear();
-        }
-        Ok(())
     }
 
     pub fn finish(mut self) -> io::Result<()> {
