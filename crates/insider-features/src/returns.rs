@@ -119,12 +119,14 @@ impl CompanyStudy<'_> {
     /// starts from the latest close; one without a later price has no return.
     pub fn returns(&self) -> Vec<PairReturns> {
         let windows = self.windows(&self.events, self.study.params().windows[0]);
-        let priced = (0..self.days.len()).filter(|&day| self.prices.close[day].is_some());
-        let exits: Vec<(usize, usize)> = priced.map(|d| (day_number(self.days[d]), d)).collect();
+        let mut next_priced = vec![None; self.days.len() + 1];
+        for day in (0..self.days.len()).rev() {
+            next_priced[day] = self.prices.close[day].map_or(next_priced[day + 1], |_| Some(day));
+        }
         let horizon = usize::from(self.study.params().horizon);
         let log_return = |trade: &Execution, fill: &Fill| {
             let due = day_number(trade.date) + horizon;
-            let &(_, exit) = exits.get(exits.partition_point(|e| e.0 < due))?;
+            let exit = next_priced[self.days.slot(due)]?;
             let change = self.prices.adjusted(exit)? / fill.entry?;
             let sign = f64::from(trade.direction().sign());
             // Rescaling leaves rounding noise where the price did not change at all.
@@ -135,16 +137,12 @@ impl CompanyStudy<'_> {
         pairs.map(|(trades, fills)| pair(self.id, trades, fills, &windows, log_return)).collect()
     }
 
-    /// The daily returns of `pairs`, with the periods that they would fall in if
-    /// every event were `shift` trading days later.
-    pub fn placebo_returns(&self, pairs: &[PairReturns], shift: i32) -> Vec<Vec<DailyReturn>> {
+    /// Gives each of `daily` the period that it would fall in if every event were
+    /// `shift` trading days later. O(returns + days).
+    pub fn shift_periods<'d>(&self, daily: impl Iterator<Item = &'d mut DailyReturn>, shift: i32) {
         let events = self.shifted_events(shift);
         let windows = self.windows(&events, self.study.params().windows[0]);
-        let moved = |day: &DailyReturn| DailyReturn {
-            period: windows.period(day.day_number as usize, day.time),
-            ..*day
-        };
-        pairs.iter().map(|pair| pair.daily.iter().map(moved).collect()).collect()
+        daily.for_each(|day| day.period = windows.period(day.day_number as usize, day.time));
     }
 }
 
@@ -199,20 +197,20 @@ fn value_weighted(trades: &[(DailyReturn, Option<f64>)]) -> DailyReturn {
 
 impl Lenses {
     /// The lenses of one pair's daily returns.
+    #[inline]
     pub fn of(daily: &[DailyReturn]) -> Self {
-        let (mut before, mut ordinary, mut f1) = (Moments::default(), Moments::default(), 0);
+        let (mut counts, mut sums, mut f1) = ([0_u32; 2], [0.0; 2], 0);
         for day in daily {
-            match day.period {
-                Period::Before(_) => {
-                    before.add(day.log_return);
-                    f1 += u32::from(day.log_return > 0.0);
-                }
-                Period::Ordinary => ordinary.add(day.log_return),
-                Period::EventDay | Period::UnknownOrder => {}
+            // Periods and signs are unpredictable, so nothing branches on them.
+            let within = [matches!(day.period, Period::Before(_)), day.period == Period::Ordinary];
+            for period in 0..2 {
+                counts[period] += u32::from(within[period]);
+                sums[period] += f64::from(u8::from(within[period])) * day.log_return;
             }
+            f1 += u32::from(within[0] & (day.log_return > 0.0));
         }
-        let both = before.count > 0.0 && ordinary.count > 0.0;
-        Self { f1, f2: both.then(|| before.mean() - ordinary.mean()) }
+        let [before, ordinary] = [0, 1].map(|period| ratio(sums[period], counts[period].into()));
+        Self { f1, f2: before.zip(ordinary).map(|(before, ordinary)| before - ordinary) }
     }
 }
 
@@ -220,13 +218,16 @@ impl Lenses {
 /// order, holding the daily return or zero. Dates on which none of these pairs
 /// traded are left out, which changes no distance.
 pub fn return_matrix(pairs: &[&[DailyReturn]]) -> Array2<f64> {
-    let mut dates: Vec<Date> = pairs.iter().flat_map(|p| p.iter().map(|d| d.date)).collect();
-    dates.sort_unstable();
-    dates.dedup();
-    let mut matrix = Array2::zeros((pairs.len(), dates.len()));
+    let days = || pairs.iter().copied().flatten().map(|day| day.day_number as usize);
+    let first = days().min().unwrap_or(0);
+    // Once summed, the count of traded days before each day.
+    let mut columns = vec![0; days().max().map_or(1, |last| last - first + 2)];
+    days().for_each(|day| columns[day - first + 1] = 1);
+    (1..columns.len()).for_each(|day| columns[day] += columns[day - 1]);
+    let mut matrix = Array2::zeros((pairs.len(), columns[columns.len() - 1]));
     for (row, pair) in pairs.iter().enumerate() {
         for parts in pair.chunk_by(|a, b| a.date == b.date) {
-            let column = dates.partition_point(|&date| date < parts[0].date);
+            let column = columns[parts[0].day_number as usize - first];
             matrix[[row, column]] = parts.iter().map(|d| d.log_return).collect::<Moments>().mean();
         }
     }

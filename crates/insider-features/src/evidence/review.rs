@@ -1,3 +1,5 @@
+use rayon::prelude::*;
+
 use crate::{Bet, Evidence};
 
 /// A winning bet that stands out by gain or by size. Material to read, never a flag:
@@ -25,17 +27,23 @@ impl Evidence {
         };
         let by_gain = |a: &&Bet, b: &&Bet| {
             let gain = |bet: &Bet| bet.gain.unwrap_or(0.0);
-            gain(b).total_cmp(&gain(a)).then(edge(b).total_cmp(&edge(a)))
+            gain(b).total_cmp(&gain(a)).then_with(|| edge(b).total_cmp(&edge(a)))
         };
         let won = |bet: &&Bet| bet.gain.unwrap_or_else(|| edge(bet)) > 0.0;
         let mut wins: Vec<&Bet> = self.bets.iter().filter(won).collect();
-        wins.sort_by(|a, b| (a.investor, a.event).cmp(&(b.investor, b.event)).then(by_gain(a, b)));
+        wins.par_sort_by(|a, b| {
+            (a.investor, a.event).cmp(&(b.investor, b.event)).then_with(|| by_gain(a, b))
+        });
         wins.dedup_by_key(|bet| (bet.investor, bet.event));
-        wins.sort_by(by_gain);
+        // The gain is kept beside each bet, as following pointers is what a large sort costs.
+        let mut keyed: Vec<(f64, &Bet)> =
+            wins.into_iter().map(|bet| (bet.gain.unwrap_or(0.0), bet)).collect();
+        keyed.par_sort_by(|a, b| b.0.total_cmp(&a.0).then_with(|| by_gain(&a.1, &b.1)));
+        let wins: Vec<&Bet> = keyed.into_iter().map(|keyed| keyed.1).collect();
 
         let mut by_size: Vec<(usize, f32)> =
             wins.iter().enumerate().filter_map(|(i, bet)| Some((i, bet.size_ratio?))).collect();
-        by_size.sort_by(|a, b| b.1.total_cmp(&a.1));
+        by_size.par_sort_by(|a, b| b.1.total_cmp(&a.1));
         let mut size_ranks = vec![None; wins.len()];
         by_size.iter().zip(1..).for_each(|(&(i, _), rank)| size_ranks[i] = Some(rank));
 

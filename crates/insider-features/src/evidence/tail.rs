@@ -1,5 +1,6 @@
 //! The chance that a sum of independent draws reaches a total.
 
+use fearless_simd::{Level, dispatch};
 use statrs::function::erf::erfc;
 
 /// Scores are rounded to this many levels, with no news in the middle.
@@ -75,24 +76,54 @@ fn exact(draws: &[Draw], total: i64) -> f64 {
 
 /// The chance of each sum, the lowest of those sums, and the chance that was folded away.
 pub(super) fn convolved(draws: &[Draw]) -> (Vec<f64>, i64, f64) {
-    // `chances[i]` is the chance of the sum `lowest + i`.
-    let (mut chances, mut next, mut lowest, mut folded) = (vec![1.0], Vec::new(), 0_i64, 0.0);
+    dispatch!(Level::new(), _ => convolve(draws))
+}
+
+#[inline(always)]
+fn convolve(draws: &[Draw]) -> (Vec<f64>, i64, f64) {
+    /// Sums that stay in registers while every outcome adds to them.
+    const LANES: usize = 16;
+    // Zeros on both sides let the loop read past the ends.
+    let margin = draws.iter().map(|draw| (draw.most() - draw.least()) as usize).max().unwrap_or(0);
+    let (mut chances, mut next) = (vec![0.0; margin + 1], Vec::new());
+    chances[margin] = 1.0;
+    // `chances[start + i]` is the chance of the sum `lowest + i`, for `i` below `count`.
+    let (mut start, mut count, mut lowest, mut folded) = (margin, 1, 0_i64, 0.0);
+    let mut shifts: Vec<(usize, f64)> = Vec::with_capacity(LEVELS);
     for draw in draws {
         let least = draw.least();
-        next.clear();
-        next.resize(chances.len() + (draw.most() - least) as usize, 0.0);
+        shifts.clear();
         for (points, chance) in draw.outcomes() {
-            let shifted = &mut next[(points - least) as usize..];
-            shifted.iter_mut().zip(&chances).for_each(|(sum, before)| *sum += chance * before);
+            match shifts.last_mut() {
+                Some(last) if last.0 == (points - least) as usize => last.1 += chance,
+                _ => shifts.push(((points - least) as usize, chance)),
+            }
         }
-        let from = next.iter().position(|&chance| chance > NEGLIGIBLE).unwrap_or(0);
-        let to = next.iter().rposition(|&chance| chance > NEGLIGIBLE).map_or(0, |at| at + 1);
-        folded += next[..from].iter().chain(&next[to..]).sum::<f64>();
-        lowest += i64::from(least) + from as i64;
-        chances.clear();
-        chances.extend_from_slice(&next[from..to]);
+        let length = (count + (draw.most() - least) as usize).next_multiple_of(LANES);
+        chances.truncate(start + count);
+        chances.resize(start + length, 0.0);
+        next.resize(margin + length, 0.0);
+        next[..margin].fill(0.0);
+        for (block, out) in next[margin..].as_chunks_mut::<LANES>().0.iter_mut().enumerate() {
+            let mut sums = [0.0; LANES];
+            for &(shift, chance) in &shifts {
+                let before = &chances[start + block * LANES - shift..][..LANES];
+                for (sum, before) in sums.iter_mut().zip(before) {
+                    *sum += chance * before;
+                }
+            }
+            *out = sums;
+        }
+        let sums = &mut next[margin..];
+        let from = sums.iter().position(|&chance| chance > NEGLIGIBLE).unwrap_or(0);
+        let to = sums.iter().rposition(|&chance| chance > NEGLIGIBLE).map_or(0, |at| at + 1);
+        folded += sums[..from].iter().chain(&sums[to..]).sum::<f64>();
+        sums[..from].fill(0.0);
+        (start, count, lowest) =
+            (margin + from, to - from, lowest + i64::from(least) + from as i64);
+        std::mem::swap(&mut chances, &mut next);
     }
-    (chances, lowest, folded)
+    (chances[start..start + count].to_vec(), lowest, folded)
 }
 
 /// Barndorff-Nielsen's saddlepoint approximation, corrected for the lattice.

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use crate::study::Buckets;
 use crate::study::calendar::{DAY_LIMIT, day_number};
 use crate::{CompanyId, CompanyStudy, Date, InvestorId, Market, Period, Side};
 
@@ -39,30 +40,31 @@ pub(super) struct Cells {
     strata: Vec<u8>,
     /// For each stratum, its cells in order.
     by_stratum: [Vec<u32>; STRATA],
-    /// `investors[starts[cell]..starts[cell + 1]]` traded in `cell`.
-    starts: Vec<u32>,
-    investors: Vec<InvestorId>,
+    /// Who traded in each cell, in order.
+    investors: Buckets<InvestorId>,
     pub traders: usize,
 }
 
 /// The cell of a trade on a trading day, or else on the next one.
 pub(super) fn cell_of(company: &CompanyStudy, trade: &crate::market::Execution) -> u32 {
-    let day = crate::study::calendar::slot(&company.days, trade.date);
+    let day = company.days.slot(day_number(trade.date));
     2 * day.min(company.days.len() - 1) as u32 + u32::from(trade.direction() == Side::Sell)
 }
 
 impl Cells {
     pub fn new(company: &CompanyStudy, bustle: &Bustle) -> Self {
         let trades = company.records.trades.iter().filter(|trade| !trade.planned);
-        let mut visits: Vec<(u32, InvestorId)> =
-            trades.map(|t| (cell_of(company, t), t.investor)).collect();
-        let traders = visits.chunk_by(|a, b| a.1 == b.1).count();
-        visits.sort_unstable();
-        visits.dedup();
-        let count = 2 * company.days.len();
-        let mut starts = vec![0; count + 1];
-        visits.iter().for_each(|visit| starts[visit.0 as usize + 1] += 1);
-        (0..count).for_each(|cell| starts[cell + 1] += starts[cell]);
+        let mut visits: Vec<(usize, InvestorId)> = Vec::new();
+        let (count, mut traders) = (2 * company.days.len(), 0);
+        let mut latest = vec![None; count];
+        for trade in trades {
+            let (cell, investor) = (cell_of(company, trade) as usize, trade.investor);
+            traders += usize::from(visits.last().is_none_or(|last| last.1 != investor));
+            if latest[cell].replace(investor) != Some(investor) {
+                visits.push((cell, investor));
+            }
+        }
+        let investors = Buckets::new(count, visits.iter().copied());
 
         let days: Vec<u32> = company.days.iter().map(|&day| day_number(day) as u32).collect();
         let windows = company.windows(&company.events, company.study.params().windows[0]);
@@ -74,25 +76,24 @@ impl Cells {
                 Period::Before(_) => 1,
                 _ => 2,
             };
-            let crowding =
-                (f64::from(starts[cell + 1] - starts[cell]) / usual).max(bustle.0[day] / 2.0);
-            ((cell % 2 * 3 + period) * 4) as u8 + crowding.log2().ceil().clamp(0.0, 3.0) as u8
+            let crowding = (investors.get(cell).len() as f64 / usual).max(bustle.0[day] / 2.0);
+            ((cell % 2 * 3 + period) * 4) as u8
+                + [1.0, 2.0, 4.0].map(|bound| u8::from(crowding > bound)).iter().sum::<u8>()
         };
         let strata: Vec<u8> = (0..count).map(stratum).collect();
         let mut by_stratum: [Vec<u32>; STRATA] = Default::default();
-        let telling = |&cell: &usize| (starts[cell + 1] - starts[cell]) as usize <= LARGEST_CROWD;
+        let telling = |&cell: &usize| investors.get(cell).len() <= LARGEST_CROWD;
         (0..count)
             .filter(telling)
             .for_each(|cell| by_stratum[usize::from(strata[cell])].push(cell as u32));
         by_stratum.iter_mut().for_each(Vec::shrink_to_fit);
-        let investors = visits.iter().map(|visit| visit.1).collect();
-        Self { company: company.id, days, strata, by_stratum, starts, investors, traders }
+
+        Self { company: company.id, days, strata, by_stratum, investors, traders }
     }
 
     /// Who traded in `cell`; nobody if it is too crowded to tell anything.
     pub fn investors(&self, cell: u32) -> &[InvestorId] {
-        let cell = cell as usize;
-        let investors = &self.investors[self.starts[cell] as usize..self.starts[cell + 1] as usize];
+        let investors = self.investors.get(cell as usize);
         if investors.len() <= LARGEST_CROWD { investors } else { &[] }
     }
 
@@ -102,9 +103,14 @@ impl Cells {
 
     /// The cells of the trades dated `first` to `last`.
     pub fn between(&self, first: Date, last: Date) -> Range<u32> {
-        let slot =
-            |date: Date| self.days.partition_point(|&day| (day as usize) < day_number(date)) as u32;
-        2 * slot(first)..2 * slot(last) + 2
+        let cells = self.on_days(&(day_number(first) as u32..day_number(last) as u32));
+        cells.start..cells.end + 2
+    }
+
+    /// The cells of the trading days numbered `days`.
+    pub fn on_days(&self, days: &Range<u32>) -> Range<u32> {
+        let first_cell = |from: u32| 2 * self.days.partition_point(|&day| day < from) as u32;
+        first_cell(days.start)..first_cell(days.end)
     }
 
     pub fn day_number(&self, cell: u32) -> u32 {
@@ -115,11 +121,9 @@ impl Cells {
         self.strata[cell as usize].into()
     }
 
-    /// The number of cells of `stratum` on the days numbered `days`.
-    pub fn count(&self, stratum: usize, days: &Range<u32>) -> usize {
-        let before = |day: u32| {
-            self.by_stratum[stratum].partition_point(|&cell| self.day_number(cell) < day)
-        };
-        before(days.end) - before(days.start)
+    /// The number of `cells` that are in `stratum`.
+    pub fn count(&self, stratum: usize, cells: &Range<u32>) -> usize {
+        let before = |end: u32| self.by_stratum[stratum].partition_point(|&cell| cell < end);
+        before(cells.end) - before(cells.start)
     }
 }

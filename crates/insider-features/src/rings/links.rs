@@ -188,14 +188,17 @@ fn test(cells: &[Cells], first: &Trail, second: &Trail) -> Option<(f64, Vec<Plac
             continue;
         }
         let company = &cells[position as usize];
+        let both_active = company.on_days(&days);
         let [own_counts, their_counts] = [own, theirs].map(|places| {
             let mut counts = [0; STRATA];
-            let active = places.iter().filter(|place| days.contains(&company.day_number(place.1)));
+            let active = places.iter().filter(|place| both_active.contains(&place.1));
             active.for_each(|place| counts[company.stratum(place.1)] += 1);
             counts
         });
         let shared = (0..STRATA).filter(|&s| own_counts[s] > 0 && their_counts[s] > 0);
-        urns.extend(shared.map(|s| (company.count(s, &days), own_counts[s], their_counts[s])));
+        urns.extend(
+            shared.map(|s| (company.count(s, &both_active), own_counts[s], their_counts[s])),
+        );
         let (few, many) = if own.len() < theirs.len() { (own, theirs) } else { (theirs, own) };
         places.extend(few.iter().filter(|place| many.binary_search(place).is_ok()));
     }
@@ -210,18 +213,37 @@ fn at_least(meetings: usize, urns: &[(usize, usize, usize)]) -> f64 {
     // The last entry collects every sum that is large enough.
     let mut chances = vec![0.0; meetings + 1];
     chances[0] = 1.0;
+    let mut next = chances.clone();
     for &(all, own, theirs) in urns {
-        let mut next = vec![0.0; meetings + 1];
-        for shared in 0..=own.min(theirs) {
-            let chance = hypergeometric(all, own, theirs, shared);
-            chances
-                .iter()
-                .enumerate()
-                .for_each(|(sum, before)| next[meetings.min(sum + shared)] += chance * before);
+        next.fill(0.0);
+        for (shared, chance) in overlaps(all, own, theirs) {
+            for (sum, before) in chances.iter().enumerate() {
+                next[meetings.min(sum + shared)] += chance * before;
+            }
         }
-        chances = next;
+        std::mem::swap(&mut chances, &mut next);
     }
     chances[meetings].max(f64::MIN_POSITIVE)
+}
+
+/// Each number of cells that random choices of `own` and of `theirs` among `all` can share, with its chance.
+fn overlaps(all: usize, own: usize, theirs: usize) -> impl Iterator<Item = (usize, f64)> {
+    let (few, many) = (own.min(theirs), own.max(theirs));
+    // Most urns are small, and products then cost far less than log-gammas.
+    let is_small = few <= 16 && few + many <= all;
+    let misses =
+        (0..few).map(|drawn| (all - many).saturating_sub(drawn) as f64 / (all - drawn) as f64);
+    let mut next: f64 = if is_small { misses.product() } else { 0.0 };
+    (0..=few).map(move |shared| {
+        if !is_small {
+            return (shared, hypergeometric(all, own, theirs, shared));
+        }
+        let ratio = ((few - shared) * (many - shared)) as f64
+            / ((shared + 1) * (all - few - many + shared + 1)) as f64;
+        let chance = next;
+        next *= ratio;
+        (shared, chance)
+    })
 }
 
 #[cfg(test)]
@@ -232,5 +254,16 @@ mod tests {
         // One of two cells each: 0 or 1 with chances 1/2.
         let got = super::at_least(2, &[(4, 2, 2), (2, 1, 1)]);
         assert!((got - (1.0 / 6.0 + 4.0 / 12.0)).abs() < 1e-12, "{got}");
+    }
+
+    #[test]
+    fn products_equal_log_gammas() {
+        for (all, own, theirs) in [(900, 3, 40), (32, 16, 16), (7, 1, 1), (50, 30, 2)] {
+            for (shared, chance) in super::overlaps(all, own, theirs) {
+                assert!(
+                    (chance / super::hypergeometric(all, own, theirs, shared) - 1.0).abs() < 1e-9
+                );
+            }
+        }
     }
 }

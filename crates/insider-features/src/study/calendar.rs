@@ -1,11 +1,12 @@
 //! Which days are trading days.
 
-use jiff::civil::{Date, Weekday, date};
+use std::ops::Deref;
+
+use jiff::civil::{Date, Weekday};
+use rayon::prelude::*;
 
 use crate::Market;
 use crate::market::Company;
-
-const FIRST_DAY: Date = date(1900, 1, 1);
 
 /// More days than lie between 1900 and the end of any market's calendar.
 pub(crate) const DAY_LIMIT: usize = 201 * 366;
@@ -13,9 +14,57 @@ pub(crate) const DAY_LIMIT: usize = 201 * 366;
 /// A longer run of days without data is a hole in the data, not a holiday.
 const LONGEST_CLOSURE: usize = 14;
 
-/// Days since 1900, for arithmetic and as an index.
+/// Days since 1900, for arithmetic and as an index. A screen asks this of every
+/// trade many times, and jiff's general difference costs five times as much.
+#[inline]
 pub(crate) fn day_number(date: Date) -> usize {
-    (date.duration_since(FIRST_DAY).as_hours() / 24).max(0) as usize
+    const BEFORE_MONTH: [u32; 12] = [306, 337, 0, 31, 61, 92, 122, 153, 184, 214, 245, 275];
+    const BEFORE_1900: u32 = 693_902;
+    // Years that start in March end with their leap day.
+    let year = (i32::from(date.year()) - i32::from(date.month() < 3)).max(0) as u32;
+    let before_year = 365 * year + year / 4 - year / 100 + year / 400;
+    let day = before_year + BEFORE_MONTH[date.month() as usize - 1] + date.day() as u32;
+    day.saturating_sub(BEFORE_1900) as usize
+}
+
+/// Ascending dates, among which any date's place is found in O(1).
+#[derive(Clone, Debug)]
+pub(crate) struct Days {
+    dates: Vec<Date>,
+    first: usize,
+    /// [`slot`] of each day number from `first` to the last date's.
+    slots: Vec<u32>,
+}
+
+impl Days {
+    fn new(dates: Vec<Date>) -> Self {
+        let first = dates.first().map_or(0, |&date| day_number(date));
+        let mut slots = Vec::new();
+        for (&date, slot) in dates.iter().zip(0..) {
+            slots.resize(day_number(date) + 1 - first, slot);
+        }
+        Self { dates, first, slots }
+    }
+
+    /// The position of the first date on or after this [`day_number`].
+    #[inline]
+    pub fn slot(&self, day_number: usize) -> usize {
+        let slot = self.slots.get(day_number.saturating_sub(self.first));
+        slot.map_or(self.dates.len(), |&slot| slot as usize)
+    }
+
+    #[inline]
+    pub fn position(&self, date: Date) -> Option<usize> {
+        Some(self.slot(day_number(date))).filter(|&slot| self.dates.get(slot) == Some(&date))
+    }
+}
+
+impl Deref for Days {
+    type Target = [Date];
+
+    fn deref(&self) -> &[Date] {
+        &self.dates
+    }
 }
 
 pub(crate) fn is_weekend(date: Date) -> bool {
@@ -30,8 +79,8 @@ pub(crate) fn slot(days: &[Date], date: Date) -> usize {
 /// The market's trading days, from its first record to a little past its last:
 /// weekdays, less the holidays that the data show.
 pub(crate) fn trading_days(market: &Market) -> Vec<Date> {
-    let spans = market.companies.iter().filter_map(span);
-    let Some((first, last)) = spans.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))) else {
+    let spans = market.companies.par_iter().filter_map(span);
+    let Some((first, last)) = spans.reduce_with(|a, b| (a.0.min(b.0), a.1.max(b.1))) else {
         return Vec::new();
     };
     let bars = market.companies.iter().flat_map(|c| c.traded_bars().map(|b| b.date));
@@ -49,8 +98,8 @@ pub(crate) fn trading_days(market: &Market) -> Vec<Date> {
 
 /// A company's trading days. Where its prices are nearly complete they are its
 /// calendar, as it may be listed on an exchange with other holidays.
-pub(crate) fn company_days(market_days: &[Date], company: &Company) -> Vec<Date> {
-    let Some((first, last)) = span(company) else { return Vec::new() };
+pub(crate) fn company_days(market_days: &[Date], company: &Company) -> Days {
+    let Some((first, last)) = span(company) else { return Days::new(Vec::new()) };
     // Two more days hold the reaction to news released after the last close.
     let end = (slot(market_days, last) + 3).min(market_days.len());
     let mut days = market_days[slot(market_days, first)..end].to_vec();
@@ -61,7 +110,7 @@ pub(crate) fn company_days(market_days: &[Date], company: &Company) -> Vec<Date>
             days.splice(listed, priced);
         }
     }
-    days
+    Days::new(days)
 }
 
 fn span(company: &Company) -> Option<(Date, Date)> {
@@ -92,5 +141,25 @@ impl Observed {
         let Err(next) = self.0.binary_search(&day) else { return Some(true) };
         let gap = self.0.get(next)? - self.0.get(next.checked_sub(1)?)?;
         (gap <= LONGEST_CLOSURE).then_some(false)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use jiff::ToSpan;
+    use jiff::civil::date;
+
+    use super::*;
+
+    #[test]
+    fn day_numbers_count_days_and_slots_equal_a_search() {
+        let all: Vec<Date> = date(1900, 1, 1).series(1.day()).take(DAY_LIMIT).collect();
+        let days = Days::new(all[40..900].iter().copied().filter(|&d| !is_weekend(d)).collect());
+        for (number, &date) in all.iter().enumerate() {
+            assert_eq!(day_number(date), number);
+            assert_eq!(days.slot(number), slot(&days, date));
+            assert_eq!(days.position(date), days.binary_search(&date).ok());
+        }
+        assert_eq!([Date::MIN, date(1899, 12, 31)].map(day_number), [0, 0]);
     }
 }

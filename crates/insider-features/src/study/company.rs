@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 use jiff::civil::Date;
 
 use super::abnormal::Abnormal;
-use super::calendar::{company_days, day_number};
+use super::calendar::{Days, company_days, day_number};
 use super::events::{self, Event};
 use super::fills::{Fill, fills};
 use super::prices::{PriceSource, Prices};
@@ -19,7 +19,7 @@ pub struct CompanyStudy<'a> {
     pub(crate) study: &'a Study<'a>,
     pub(crate) id: CompanyId,
     pub(crate) records: &'a Company,
-    pub(crate) days: Vec<Date>,
+    pub(crate) days: Days,
     pub(crate) prices: Prices,
     pub(crate) abnormal: Abnormal,
     pub(crate) events: Vec<Event>,

@@ -1,6 +1,7 @@
 //! What each trade paid, on the scale of the company's prices.
 
 use super::CompanyStudy;
+use super::calendar::day_number;
 use super::imputed::tracks_the_close;
 use super::prices::{PriceSource, median_trade_prices};
 use crate::market::Execution;
@@ -73,7 +74,7 @@ pub(super) fn fills(company: &CompanyStudy, trades: &[Execution]) -> Vec<Fill> {
 /// The fill, and the log ratio of the trade's price to the close.
 fn fill(company: &CompanyStudy, trade: &Execution, scales: &Scales) -> (Fill, Option<f64>) {
     let (days, prices) = (&company.days, &company.prices);
-    let day = days.partition_point(|&day| day <= trade.date).saturating_sub(1);
+    let day = days.slot(day_number(trade.date) + 1).saturating_sub(1);
     let close = prices.latest(day).filter(|&from| prices.unbroken(from, day));
     let close = close.and_then(|day| prices.adjusted(day)).map(|p| p / prices.scale[day]);
     let gap = trade.share_price().zip(close).map(|(price, close)| (price / close).ln());

@@ -24,7 +24,9 @@ impl Default for MarketHours {
 impl MarketHours {
     /// The first and last second of the day that `time` may mean.
     pub(crate) fn seconds(&self, time: Option<TimeOfDay>) -> (i64, i64) {
-        let second = |time: Time| time.duration_since(Time::MIN).as_secs();
+        let second = |time: Time| {
+            3600 * i64::from(time.hour()) + 60 * i64::from(time.minute()) + i64::from(time.second())
+        };
         let (open, close, end) = (second(self.open), second(self.close), second(Time::MAX));
         match time {
             None => (0, end),

@@ -2,6 +2,7 @@
 
 mod abnormal;
 mod benchmark;
+mod buckets;
 pub(crate) mod calendar;
 mod company;
 mod events;
@@ -21,6 +22,7 @@ use serde::{Deserialize, Serialize};
 use tipoff_core::{Cancelled, Stage, Watch};
 
 pub use benchmark::Benchmark;
+pub(crate) use buckets::Buckets;
 pub use company::{CompanyStudy, DataQuality};
 pub use events::Event;
 pub(crate) use fills::Fill;
@@ -117,12 +119,16 @@ impl StudyParams {
         require((2.0..=50.0).contains(jump_size), "jump_size", "2 to 50 sigmas", jump_size)?;
         require(hours.open < hours.close, "hours", "an opening before the close", hours)?;
         params.events = params.available_events(market)?;
+        let (index, (days, imputed)) = rayon::join(
+            || benchmark::Index::new(market),
+            || (calendar::trading_days(market), imputed::one_price_a_day(&market.companies)),
+        );
         Ok(Study {
             market,
             params,
-            days: calendar::trading_days(market),
-            index: benchmark::Index::new(market),
-            imputed: imputed::one_price_a_day(&market.companies),
+            days,
+            index,
+            imputed,
             splits_listed: market.splits().next().is_some(),
         })
     }

@@ -1,9 +1,9 @@
 //! One company's prices on its trading days, on one scale.
 
-use jiff::civil::Date;
 use serde::Serialize;
 
-use super::calendar::slot;
+use super::buckets::Buckets;
+use super::calendar::{Days, slot};
 use super::splits;
 use crate::market::Company;
 use crate::stats::median;
@@ -37,12 +37,12 @@ pub(crate) struct Prices {
 
 impl Prices {
     /// `splits_listed` says that the market has a splits table, which may yet be incomplete.
-    pub fn new(company: &Company, days: &[Date], splits_listed: bool) -> Self {
+    pub fn new(company: &Company, days: &Days, splits_listed: bool) -> Self {
         let mut close = vec![None; days.len()];
         let mut scale = vec![None; days.len()];
         let adjusted = company.bars.iter().any(|bar| bar.adjusted().is_some());
         for bar in company.bars.iter().filter(|bar| bar.adjusted().is_some() == adjusted) {
-            if let Ok(day) = days.binary_search(&bar.date) {
+            if let Some(day) = days.position(bar.date) {
                 close[day] = Some(bar.close);
                 scale[day] = bar.adjusted().map(|adj| adj / bar.close);
             }
@@ -109,12 +109,10 @@ impl Prices {
 }
 
 /// Each day's median share price among the trades.
-pub(crate) fn median_trade_prices(company: &Company, days: &[Date]) -> Vec<Option<f64>> {
-    let mut by_day = vec![Vec::new(); days.len()];
-    for trade in &company.trades {
-        if let (Some(price), Ok(day)) = (trade.share_price(), days.binary_search(&trade.date)) {
-            by_day[day].push(price);
-        }
-    }
-    by_day.iter_mut().map(|prices| median(prices)).collect()
+pub(crate) fn median_trade_prices(company: &Company, days: &Days) -> Vec<Option<f64>> {
+    let priced = company.trades.iter();
+    let priced =
+        priced.filter_map(|trade| Some((days.position(trade.date)?, trade.share_price()?)));
+    let mut by_day = Buckets::new(days.len(), priced);
+    (0..days.len()).map(|day| median(by_day.get_mut(day))).collect()
 }

@@ -2,7 +2,7 @@
 
 use jiff::civil::Date;
 
-use super::calendar::{day_number, slot};
+use super::calendar::{Days, day_number};
 use super::events::Event;
 use super::hours::MarketHours;
 use crate::TimeOfDay;
@@ -22,54 +22,56 @@ pub enum Period {
     Ordinary,
 }
 
-#[derive(Clone, Copy)]
-enum Role {
-    Ordinary,
-    Window(u32),
-    Release(u32),
-    Reaction,
-}
-
-/// The role of every calendar day, for one window length.
+/// The period of every calendar day, for one window length.
 pub(crate) struct Windows<'a> {
     first_day: usize,
-    roles: Vec<Role>,
+    /// For a trade with no time.
+    periods: Vec<Period>,
+    /// The event released on each day, if the day is that event's.
+    releases: Vec<Option<u32>>,
     events: &'a [Event],
     hours: MarketHours,
 }
 
 impl<'a> Windows<'a> {
-    pub fn new(events: &'a [Event], days: &[Date], length: usize, hours: MarketHours) -> Self {
+    pub fn new(events: &'a [Event], days: &Days, length: usize, hours: MarketHours) -> Self {
         // A weekend or holiday can put a company's first record before its first trading day.
         let first_day = days.first().map_or(0, |&day| day_number(day).saturating_sub(14));
         let offset = |date: Date| day_number(date).saturating_sub(first_day);
-        let mut roles = vec![Role::Ordinary; days.last().map_or(0, |&day| offset(day) + 1)];
+        let count = days.last().map_or(0, |&day| offset(day) + 1);
+        let (periods, releases) = (vec![Period::Ordinary; count], vec![None; count]);
+        let mut windows = Self { first_day, periods, releases, events, hours };
         // Earlier events are written last, so that they own the days that two share.
         for (i, event) in events.iter().enumerate().rev() {
-            let start = slot(days, event.date).checked_sub(length).map_or(0, |d| offset(days[d]));
-            let release = offset(event.date);
-            roles[start..release].fill(Role::Window(i as u32));
-            roles[release..=offset(days[event.day])].fill(Role::Reaction);
-            roles[release] = Role::Release(i as u32);
+            let slot = days.slot(day_number(event.date));
+            let start = slot.checked_sub(length).map_or(0, |d| offset(days[d]));
+            let (release, end) = (offset(event.date), offset(days[event.day]));
+            windows.periods[start..release].fill(Period::Before(i));
+            windows.periods[release..=end].fill(Period::EventDay);
+            windows.periods[release] = windows.on_release_day(i, None);
+            windows.releases[start..=end].fill(None);
+            windows.releases[release] = Some(i as u32);
         }
-        Self { first_day, roles, events, hours }
+        windows
     }
 
+    #[inline]
     pub fn period(&self, day_number: usize, time: Option<TimeOfDay>) -> Period {
-        match day_number.checked_sub(self.first_day).and_then(|day| self.roles.get(day)) {
-            None | Some(Role::Ordinary) => Period::Ordinary,
-            Some(Role::Reaction) => Period::EventDay,
-            Some(&Role::Window(event)) => Period::Before(event as usize),
-            Some(&Role::Release(event)) => {
-                let release = self.events[event as usize].time;
-                if self.hours.precedes(time, release) {
-                    Period::Before(event as usize)
-                } else if self.hours.precedes(release, time) {
-                    Period::EventDay
-                } else {
-                    Period::UnknownOrder
-                }
-            }
+        let day = day_number.wrapping_sub(self.first_day);
+        match time.and_then(|_| *self.releases.get(day)?) {
+            Some(event) => self.on_release_day(event as usize, time),
+            None => self.periods.get(day).copied().unwrap_or(Period::Ordinary),
+        }
+    }
+
+    fn on_release_day(&self, event: usize, time: Option<TimeOfDay>) -> Period {
+        let release = self.events[event].time;
+        if self.hours.precedes(time, release) {
+            Period::Before(event)
+        } else if self.hours.precedes(release, time) {
+            Period::EventDay
+        } else {
+            Period::UnknownOrder
         }
     }
 }

@@ -100,7 +100,12 @@ proptest! {
         for company in market.companies().filter_map(|id| study.company(id)) {
             let pairs = company.returns();
             prop_assert!(pairs.iter().flat_map(|pair| &pair.daily).all(|day| day.log_return.is_finite()));
-            prop_assert_eq!(company.placebo_returns(&pairs, -17).len(), pairs.len());
+            let [detour, direct] = [&[5, -17][..], &[-17]].map(|shifts| {
+                let mut daily: Vec<_> = pairs.iter().flat_map(|pair| pair.daily.clone()).collect();
+                shifts.iter().for_each(|&shift| company.shift_periods(daily.iter_mut(), shift));
+                daily
+            });
+            prop_assert_eq!(detour, direct);
             activity.push(company.activity(&pairs));
         }
         prop_assert_eq!(Description::new(&study, &activity).trades, market.trade_count());

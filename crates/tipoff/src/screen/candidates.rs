@@ -94,20 +94,24 @@ impl<'a> Detector<'a> {
         pairs: Vec<PairReturns>,
         shifts: &[i32],
     ) -> Cloud {
+        let ids: Vec<_> = pairs.iter().map(|p| (p.summary.investor, p.summary.company)).collect();
+        let mut daily: Vec<_> = pairs.into_iter().map(|pair| pair.daily).collect();
         let mut values = Vec::new();
         let mut measure = |daily: &[Vec<DailyReturn>]| {
             for (lens, _) in &self.lenses {
-                let views = pairs.iter().zip(daily).map(|(pair, daily)| PairView {
-                    investor: pair.summary.investor,
-                    company: pair.summary.company,
+                let views = ids.iter().zip(daily).map(|(&(investor, company), daily)| PairView {
+                    investor,
+                    company,
                     daily,
                 });
                 values.push(views.map(|view| lens(view).unwrap_or(f64::NAN)).collect());
             }
         };
-        let daily: Vec<_> = pairs.iter().map(|pair| pair.daily.clone()).collect();
         measure(&daily);
-        shifts.iter().for_each(|&shift| measure(&company.placebo_returns(&pairs, shift)));
+        for &shift in shifts {
+            company.shift_periods(daily.iter_mut().flatten(), shift);
+            measure(&daily);
+        }
         Cloud { daily, values }
     }
 
@@ -136,6 +140,7 @@ impl<'a> Detector<'a> {
 /// The points of one run of Mapper: one company's pairs, or all companies' when pooled.
 #[derive(Default)]
 pub(super) struct Cloud {
+    /// Only dates and returns count: the periods are those of the last calendar.
     daily: Vec<Vec<DailyReturn>>,
     /// For each calendar and, within it, each lens: a value for every pair.
     pub values: Vec<Vec<f64>>,
