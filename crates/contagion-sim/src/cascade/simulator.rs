@@ -20,8 +20,8 @@ pub struct Informed {
 
 /// Runs cascades from fixed seeds, reusing its memory.
 ///
-/// A run costs O(informed agents + successful tries), and with probabilities
-/// by edge O(arcs of the informed agents).
+/// A run costs at most O(arcs of the informed agents). With probabilities by agent, or
+/// one under 0.01, it is O(informed agents + successful tries).
 ///
 /// ```
 /// use contagion_sim::{Agent, CascadeModel, Direction, Network, stream};
@@ -60,7 +60,7 @@ impl<'a> Simulator<'a> {
 
     /// The agents that one cascade informs, seeds first and then as they learn.
     pub fn informed(&mut self, rng: &mut impl Rng) -> &[Agent] {
-        self.run(rng, |_, _| {});
+        self.run(rng, None::<fn(_, _)>);
         &self.queue[..self.informed]
     }
 
@@ -68,46 +68,55 @@ impl<'a> Simulator<'a> {
     pub fn trace(&mut self, rng: &mut impl Rng) -> Vec<Informed> {
         let seed = |&agent| Informed { agent, round: 0, by: None };
         let mut trace: Vec<Informed> = self.queue[..self.seeds].iter().map(seed).collect();
-        self.run(rng, |teller, agent| {
+        let learns = |teller: usize, agent| {
             let teller = trace[teller];
             trace.push(Informed { agent, round: teller.round + 1, by: Some(teller.agent) });
-        });
+        };
+        self.run(rng, Some(learns));
         trace
     }
 
     /// `learns` gets the teller's place in the queue, and the newly informed agent.
-    fn run(&mut self, rng: &mut impl Rng, mut learns: impl FnMut(usize, Agent)) {
+    #[inline(always)] // So that having no `learns` costs nothing.
+    fn run(&mut self, rng: &mut impl Rng, mut learns: Option<impl FnMut(usize, Agent)>) {
         let (queue, is_informed) = (&mut self.queue[..], &mut self.is_informed[..]);
         queue[self.seeds..self.informed].iter().for_each(|a| is_informed[a.index()] = false);
         let CascadeModel { adjacency, hazards } = self.model;
         let (mut place, mut informed) = (0, self.seeds);
         let mut gap: f64 = rng.sample(Exp1);
         while place < informed {
-            let waiting = informed - place;
-            let mut tell = |queue: &mut [Agent], teller: usize, target: Agent| {
-                // Whether the target knew already is unpredictable, so nothing branches on it.
-                let is_new = !std::mem::replace(&mut is_informed[target.index()], true);
-                queue[informed] = target;
-                informed += usize::from(is_new);
-                if is_new {
-                    learns(teller, target);
-                }
-            };
             if let Hazards::Uniform(hazard) = *hazards
-                && waiting >= Burst::FEWEST_SENDERS
+                && Burst::pays(informed - place, hazard)
             {
-                let senders = &queue[place..place + waiting.min(Burst::MOST_SENDERS)];
-                let next = place + senders.len();
-                for success in self.burst.draw(adjacency, senders, hazard, rng) {
-                    tell(queue, place + success.sender, adjacency.targets[success.arc]);
+                let (burst, end) = (&mut self.burst, informed.min(place + Burst::MOST_SENDERS));
+                burst.line_up(adjacency, &queue[place..end]);
+                burst.tell(hazard, rng, is_informed);
+                for hit in &burst.hits {
+                    queue[informed] = hit.target;
+                    informed += usize::from(hit.is_new);
+                    if let Some(learns) = &mut learns
+                        && hit.is_new
+                    {
+                        learns(place + burst.sender_of(hit), hit.target);
+                    }
                 }
-                place = next;
+                place = end;
                 continue;
             }
             let sender = queue[place];
             let span = adjacency.span(sender);
             let targets = &adjacency.targets[span.clone()];
-            let tell = |target| tell(queue, place, target);
+            let tell = |target: Agent| {
+                // Whether the target knew already is unpredictable, so nothing branches on it.
+                let is_new = !std::mem::replace(&mut is_informed[target.index()], true);
+                queue[informed] = target;
+                informed += usize::from(is_new);
+                if let Some(learns) = &mut learns
+                    && is_new
+                {
+                    learns(place, target);
+                }
+            };
             gap = match hazards {
                 Hazards::Uniform(hazard) => leap(targets, *hazard, gap, rng, tell),
                 Hazards::BySender(all) => leap(targets, all[sender.index()], gap, rng, tell),
