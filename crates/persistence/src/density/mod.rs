@@ -1,11 +1,12 @@
-use std::f64::consts::TAU;
-use std::ops::Range;
+mod batch;
 
-use fearless_simd::{Level, dispatch};
+use std::f64::consts::TAU;
+
 use ndarray::{ArrayD, ArrayView1, ArrayView2};
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use tipoff_core::{Stage, Watch, setters, unwatched};
+
+use batch::{Batch, Kernel, SLACK, Span};
 
 use crate::error::{Error, require_ordinary, require_scale};
 use crate::grid::written_zeros;
@@ -13,8 +14,6 @@ use crate::{Grid, Ticks};
 
 /// Kernels tabulated at one time, so that memory does not grow with the points.
 const BATCH: usize = 1024;
-/// Below this many additions, waking other threads costs more than it saves.
-const PARALLEL_ADDITIONS: usize = 1 << 22;
 
 /// Settings of a Gaussian kernel density estimate on a [`Grid`].
 ///
@@ -144,6 +143,7 @@ impl DensityParams {
         let end = ((centre + reach - axis.start) / axis.step + 1.0) as usize;
         let end = end.min(axis.len);
         let start = (((centre - reach - axis.start) / axis.step).ceil() as usize).min(end);
+        factors.extend([0.0; SLACK]);
         let span = Span { cells: start..end, first_factor: factors.len() };
 
         // On even ticks the ratio of successive factors is geometric, which saves
@@ -161,67 +161,7 @@ impl DensityParams {
                 here
             }));
         }
+        factors.extend([0.0; SLACK]);
         span
-    }
-}
-
-/// The cells that a kernel reaches along one axis.
-struct Span {
-    cells: Range<usize>,
-    first_factor: usize,
-}
-
-struct Kernel {
-    height: f64,
-    spans: [Span; 3],
-}
-
-struct Batch {
-    shape: [usize; 3],
-    kernels: Vec<Kernel>,
-    factors: Vec<f64>,
-}
-
-impl Batch {
-    /// Fills the field one band of the first axis at a time, in which kernels
-    /// come from left to right, so that the cells being added to stay in cache.
-    fn add_to(mut self, field: &mut [f64]) {
-        self.kernels.sort_by_key(|kernel| kernel.spans[2].cells.start);
-        let plane = self.shape[1] * self.shape[2];
-        let planes = (8192 / plane).max(1);
-        let level = Level::new();
-        let add = |(band, cells): (usize, &mut [f64])| {
-            dispatch!(level, _ => self.add_to_band(band * planes, cells));
-        };
-        let cells = |k: &Kernel| k.spans.iter().map(|span| span.cells.len()).product::<usize>();
-        if self.kernels.iter().map(cells).sum::<usize>() < PARALLEL_ADDITIONS {
-            field.chunks_mut(planes * plane).enumerate().for_each(add);
-        } else {
-            field.par_chunks_mut(planes * plane).enumerate().for_each(add);
-        }
-    }
-
-    #[inline(always)] // So that it is compiled for the caller's SIMD level.
-    fn add_to_band(&self, first: usize, band: &mut [f64]) {
-        let [_, lines, width] = self.shape;
-        let end = first + band.len() / (lines * width);
-        for Kernel { height, spans: [outer, middle, inner] } in &self.kernels {
-            let along = &self.factors[inner.first_factor..][..inner.cells.len()];
-            for plane in outer.cells.start.max(first)..outer.cells.end.min(end) {
-                let height = height * self.factors[outer.first_factor + plane - outer.cells.start];
-                for (nth, line) in middle.cells.clone().enumerate() {
-                    let height = height * self.factors[middle.first_factor + nth];
-                    let start = ((plane - first) * lines + line) * width + inner.cells.start;
-                    add_scaled(&mut band[start..][..along.len()], along, height);
-                }
-            }
-        }
-    }
-}
-
-#[inline(always)]
-fn add_scaled(cells: &mut [f64], factors: &[f64], scale: f64) {
-    for (cell, factor) in cells.iter_mut().zip(factors) {
-        *cell += scale * factor;
     }
 }
