@@ -56,7 +56,7 @@ def main() -> None:
     options = parser.parse_args()
     if options.peer:
         name, peer, folder = options.peer
-        sides = WORKLOADS[name].peers | WORKLOADS[name].numpy1_peers
+        sides = {**WORKLOADS[name].peers, **WORKLOADS[name].numpy1_peers}
         print("\n" + json.dumps(sides[peer](Path(folder))))
         return
     chosen = [n for n in WORKLOADS if all(word in n for word in options.words)]

@@ -4,7 +4,7 @@ import json
 import os
 import subprocess
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -28,11 +28,11 @@ class Workload:
     write_inputs: Callable[[Path], None]
     ours: list[str]
     """The arguments of `workloads` after the folder."""
-    peers: dict[str, Side]
+    peers: Mapping[str, Side]
     gap: Callable[[Path, Any, Any], float]
     """How far our result is from a peer's."""
     tolerance: float
-    numpy1_peers: dict[str, Side] = field(default_factory=dict)
+    numpy1_peers: Mapping[str, Side] = field(default_factory=dict)
 
 
 def threads() -> int:

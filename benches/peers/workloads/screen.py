@@ -1,6 +1,8 @@
 """`tipoff screen`, from CSV files to its report, against `pandas_screen.py`."""
 
+import json
 import subprocess
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -16,13 +18,19 @@ def write_market(folder: Path) -> None:
     subprocess.run(command, check=True, capture_output=True)
 
 
-def script(folder: Path) -> Timed:
+def our_placebos(folder: Path) -> Any:
+    return json.loads((folder / "ours" / "summary.json").read_text())["placebos"]
+
+
+def script(placebos: int, folder: Path) -> Timed:
     from pandas_screen import screen
 
-    return best_time(lambda: screen(folder / "market", folder / "theirs"))
+    shifts = [placebo["shift"] for placebo in our_placebos(folder)[:placebos]]
+    return best_time(lambda: screen(folder / "market", folder / "theirs", shifts))
 
 
-def share_of_pairs_that_differ(folder: Path, *_: Any) -> float:
+def differences(folder: Path, _: Any, counts: list[int]) -> float:
+    """Pairs with other lenses or another selection, plus the gaps in the placebos' counts."""
     import pandas as pd
 
     own, theirs = (
@@ -32,17 +40,23 @@ def share_of_pairs_that_differ(folder: Path, *_: Any) -> float:
     own, theirs = own.align(theirs, axis=0)
     columns = ["f1", "f2", "mapper_candidate"]
     own, theirs = own[columns].astype(float), theirs[columns].astype(float)
-    return float(1 - np.isclose(own, theirs, atol=1e-9, equal_nan=True).all(1).mean())
+    alike = np.isclose(own, theirs, atol=1e-9, equal_nan=True).all(axis=1)
+    placebos = zip(our_placebos(folder), counts, strict=False)
+    return float(np.sum(~alike) + sum(abs(p["candidates"] - n) for p, n in placebos))
 
 
 WORKLOADS = [
     Workload(
-        "Whole screen, 280,000 trades",
-        15,
+        name,
+        target,
         write_market,
         ["screen", TIPOFF],
-        {"pandas and KeplerMapper": script},
-        share_of_pairs_that_differ,
-        0.001,
+        {"pandas and KeplerMapper": partial(script, placebos)},
+        differences,
+        0,
     )
+    for name, target, placebos in [
+        ("Whole screen, 280,000 trades", 15, 10),
+        ("Whole screen, the script without placebos", None, 0),
+    ]
 ]
