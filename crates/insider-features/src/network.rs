@@ -32,10 +32,14 @@ impl<'a> InsiderNetwork<'a> {
             .map(|c| c.insiders.iter().filter(is_bridge).copied().collect())
             .collect();
         let (mut starts, mut neighbours) = (vec![0], Vec::new());
-        for own in &bridges {
+        for (own, company) in bridges.iter().zip(0..) {
             let others =
                 own.iter().flat_map(|insider| &seats[insider.index()]).map(|other| other.0);
-            neighbours.extend(others.collect::<std::collections::BTreeSet<u32>>());
+            neighbours.extend(
+                others
+                    .filter(|&other| other != company)
+                    .collect::<std::collections::BTreeSet<u32>>(),
+            );
             starts.push(neighbours.len());
         }
         Self { market, seats, bridges, starts, neighbours }
@@ -47,23 +51,22 @@ impl<'a> InsiderNetwork<'a> {
     pub fn distances(&self, company: CompanyId, investors: &[InvestorId]) -> Vec<Option<u32>> {
         // The search runs over companies: a person is as near as their nearest seat.
         let mut steps = vec![u32::MAX; self.market.companies.len()];
-        let mut reached = Vec::with_capacity(steps.len());
+        // The spare place takes the write that a company reached before discards.
+        let (mut reached, mut count) = (vec![0; steps.len() + 1], 0);
         if let Some(start) = steps.get_mut(company.index()) {
-            *start = 0;
-            reached.push(company.index());
+            (*start, reached[0], count) = (0, company.0, 1);
         }
         let mut searched = 0;
-        while let Some(&from) = reached.get(searched) {
-            searched += 1;
-            for other in self.neighbours[self.starts[from]..self.starts[from + 1]]
-                .iter()
-                .map(|&c| c as usize)
-            {
-                if steps[other] == u32::MAX {
-                    steps[other] = steps[from] + 1;
-                    reached.push(other);
-                }
+        while searched < count {
+            let from = reached[searched] as usize;
+            let onward = steps[from] + 1;
+            for &other in &self.neighbours[self.starts[from]..self.starts[from + 1]] {
+                let known = steps[other as usize];
+                steps[other as usize] = known.min(onward);
+                reached[count] = other;
+                count += usize::from(known == u32::MAX);
             }
+            searched += 1;
         }
         let nearest = |&investor| {
             self.seats(investor).iter().map(|c| steps[c.index()]).min().filter(|&s| s < u32::MAX)

@@ -170,8 +170,11 @@ impl CompanyNews {
     /// The chances among those that also had the same `signal` at `lag`.
     pub fn like_given(&self, news: &News, signal: Signal, lag: u16) -> Chances {
         let key = |news: &News| (news.pool, news.class(signal, lag));
-        let own = key(news);
-        chances(self.news.iter().filter(|other| key(other) == own))
+        let (own, mut counts) = (key(news), [0; LEVELS + 1]);
+        for other in &self.news {
+            counts[other.level.unwrap_or(LEVELS)] += u32::from(key(other) == own);
+        }
+        shares(std::array::from_fn(|level| counts[level].into()))
     }
 }
 
@@ -218,6 +221,10 @@ fn level(score: f64) -> usize {
 fn chances<'a>(news: impl Iterator<Item = &'a News>) -> Chances {
     let mut counts = [0.0; LEVELS];
     news.filter_map(|news| news.level).for_each(|level| counts[level] += 1.0);
+    shares(counts)
+}
+
+fn shares(counts: [f64; LEVELS]) -> Chances {
     let whole = counts.iter().sum::<f64>().max(1.0);
     counts.map(|count| count / whole)
 }

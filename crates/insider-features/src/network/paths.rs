@@ -1,7 +1,6 @@
 //! The parts of the network that a case shows.
 
-use std::collections::btree_map::Entry;
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::collections::{BTreeSet, VecDeque};
 
 use super::InsiderNetwork;
 use crate::{CompanyId, InvestorId};
@@ -19,21 +18,22 @@ impl InsiderNetwork<'_> {
     /// One shortest path from `investor` to the insiders of `company`. The first seat is
     /// the investor's, each next person is an insider of the company before too, and the
     /// last seat is at `company`: one more seat than [`Self::distances`] counts steps.
-    /// Empty if there is no path. O(memberships log companies).
+    /// Empty if there is no path. O(memberships).
     pub fn path(&self, investor: InvestorId, company: CompanyId) -> Vec<Seat> {
         let own = self.seats(investor);
         // For each company reached, the seat that leads on towards `company`.
-        let mut onward = BTreeMap::from([(company, None)]);
+        let mut onward = vec![None::<Seat>; self.bridges.len()];
         let mut queue = VecDeque::from([company]);
         while let Some(at) = queue.pop_front() {
             if own.contains(&at) {
                 let first = Seat { investor, company: at };
-                return std::iter::successors(Some(first), |seat| onward[&seat.company]).collect();
+                return std::iter::successors(Some(first), |seat| onward[seat.company.index()])
+                    .collect();
             }
             for &bridge in self.bridges.get(at.index()).into_iter().flatten() {
                 for &other in self.seats(bridge) {
-                    if let Entry::Vacant(entry) = onward.entry(other) {
-                        entry.insert(Some(Seat { investor: bridge, company: at }));
+                    if other != company && onward[other.index()].is_none() {
+                        onward[other.index()] = Some(Seat { investor: bridge, company: at });
                         queue.push_back(other);
                     }
                 }

@@ -6,9 +6,9 @@ use std::ops::Range;
 use rayon::prelude::*;
 use tipoff_core::{Cancelled, Stage, Watch};
 
-use super::cells::{Cells, STRATA};
+use super::cells::Cells;
+use super::meetings;
 use crate::InvestorId;
-use crate::stats::hypergeometric;
 
 /// Fewer meetings are no habit, however unlikely.
 const LEAST_MEETINGS: u32 = 3;
@@ -35,10 +35,30 @@ impl Link {
     }
 }
 
-/// One investor's places in order, and the day numbers that they span.
+/// One investor's cells, by company and in order, and the day numbers that they span.
+#[derive(Clone, Default)]
 struct Trail {
-    places: Vec<Place>,
+    cells: Vec<u32>,
+    /// Each company's position, and where its cells end.
+    stays: Vec<(u32, u32)>,
     days: Range<u32>,
+}
+
+impl Trail {
+    fn stays(&self) -> impl Iterator<Item = (u32, &[u32])> {
+        let mut start = 0;
+        self.stays.iter().map(move |&(company, end)| {
+            (company, &self.cells[std::mem::replace(&mut start, end as usize)..end as usize])
+        })
+    }
+}
+
+/// A thread's tables for one investor at a time. They are cleared after each.
+struct Desk<'a> {
+    /// How often each other investor was met.
+    meetings: Vec<u32>,
+    /// The investor's cells in each company.
+    own: Vec<&'a [u32]>,
 }
 
 /// The links whose Bonferroni-corrected p-value is at most `level`, in order.
@@ -53,36 +73,15 @@ pub(super) fn validated(
     let pairs_of = |count: usize| count as f64 * (count as f64 - 1.0) / 2.0;
     let sharing: f64 = cells.iter().map(|company| pairs_of(company.traders)).sum();
     let tests = sharing
-        .min(pairs_of(trails.iter().filter(|trail| !trail.places.is_empty()).count()))
+        .min(pairs_of(trails.iter().filter(|trail| !trail.cells.is_empty()).count()))
         .max(1.0);
 
     let stage = Stage::new("comparing investors", investors, watch);
-    let links_of = |meetings: &mut Vec<u32>, first: usize| {
-        stage.advance(1)?;
-        let mut met = Vec::new();
-        for &(company, cell) in &trails[first].places {
-            let others = cells[company as usize].investors(cell).iter().rev();
-            for other in others.take_while(|other| other.index() > first) {
-                meetings[other.index()] += 1;
-                if meetings[other.index()] == 1 {
-                    met.push(*other);
-                }
-            }
-        }
-        met.retain(|other| std::mem::take(&mut meetings[other.index()]) >= LEAST_MEETINGS);
-        met.sort_unstable();
-        let link = |second: InvestorId| {
-            let (p, places) = test(cells, &trails[first], &trails[second.index()])?;
-            (p <= WEAK.max(level / tests)).then_some(Link {
-                ends: [InvestorId(first as u32), second],
-                p_value: p,
-                places,
-            })
-        };
-        Ok(met.into_iter().filter_map(link).collect::<Vec<Link>>())
-    };
-    let links =
-        (0..investors).into_par_iter().with_min_len(64).map_init(|| vec![0; investors], links_of);
+    let weakest = WEAK.max(level / tests);
+    let desk = || Desk { meetings: vec![0; investors], own: vec![&[]; cells.len()] };
+    let links = (0..investors).into_par_iter().with_min_len(64).map_init(desk, |desk, first| {
+        stage.advance(1).map(|()| desk.links_to_later(cells, &trails, first, weakest))
+    });
     let links = links.collect::<Result<Vec<_>, Cancelled>>()?.into_iter().flatten();
     let (mut strong, weak): (Vec<Link>, Vec<Link>) =
         links.partition(|link| link.p_value * tests <= level);
@@ -93,6 +92,61 @@ pub(super) fn validated(
         .extend(closing.into_iter().map(|(link, p_value)| Link { p_value, ..weak[link].clone() }));
     strong.sort_by_key(|link| link.ends);
     Ok(strong)
+}
+
+impl<'a> Desk<'a> {
+    /// The links of `first` to later investors, with an uncorrected p-value of at most `weakest`.
+    fn links_to_later(
+        &mut self,
+        cells: &[Cells],
+        trails: &'a [Trail],
+        first: usize,
+        weakest: f64,
+    ) -> Vec<Link> {
+        let mut met = Vec::new();
+        for (company, own) in trails[first].stays() {
+            self.own[company as usize] = own;
+            for &cell in own {
+                let others = cells[company as usize].investors(cell).iter().rev();
+                for other in others.take_while(|other| other.index() > first) {
+                    self.meetings[other.index()] += 1;
+                    if self.meetings[other.index()] == 1 {
+                        met.push(*other);
+                    }
+                }
+            }
+        }
+        let counted =
+            |other: InvestorId| (other, std::mem::take(&mut self.meetings[other.index()]));
+        let mut met: Vec<_> =
+            met.into_iter().map(counted).filter(|met| met.1 >= LEAST_MEETINGS).collect();
+        met.sort_unstable();
+        let link = |(second, meetings): (InvestorId, u32)| {
+            let (days, theirs) = (&trails[first].days, &trails[second.index()]);
+            let days = days.start.max(theirs.days.start)..days.end.min(theirs.days.end);
+            let shared = || {
+                let both = theirs
+                    .stays()
+                    .map(|(company, theirs)| (company, [self.own[company as usize], theirs]));
+                both.filter(|(_, [own, _])| !own.is_empty())
+            };
+            let p_value = meetings::test(cells, shared(), &days, meetings as usize)
+                .filter(|&p| p <= weakest)?;
+            let places = shared().flat_map(|(company, [own, theirs])| {
+                own.iter()
+                    .filter(|cell| theirs.binary_search(cell).is_ok())
+                    .map(move |&cell| (company, cell))
+            });
+            Some(Link {
+                ends: [InvestorId(first as u32), second],
+                p_value,
+                places: places.collect(),
+            })
+        };
+        let links = met.into_iter().filter_map(link).collect();
+        trails[first].stays().for_each(|(company, _)| self.own[company as usize] = &[]);
+        links
+    }
 }
 
 /// Accounts that take turns meet two at a time, so each link is weak. A third
@@ -151,119 +205,24 @@ pub(super) fn are_linked(links: &[Link], a: InvestorId, b: InvestorId) -> bool {
 }
 
 fn trails(cells: &[Cells], investors: usize) -> Vec<Trail> {
-    let mut lengths = vec![0; investors];
-    let visitors =
-        cells.iter().flat_map(|company| company.all().flat_map(|cell| company.investors(cell)));
-    visitors.for_each(|investor| lengths[investor.index()] += 1);
-    let empty = |length| Trail { places: Vec::with_capacity(length), days: 0..0 };
-    let mut trails: Vec<Trail> = lengths.into_iter().map(empty).collect();
+    let mut trails = vec![Trail::default(); investors];
     for (position, company) in cells.iter().enumerate() {
         for cell in company.all() {
             let day = company.day_number(cell);
             for investor in company.investors(cell) {
-                let Trail { places, days } = &mut trails[investor.index()];
-                *days = if places.is_empty() {
+                let Trail { cells, stays, days } = &mut trails[investor.index()];
+                *days = if cells.is_empty() {
                     day..day + 1
                 } else {
                     days.start.min(day)..days.end.max(day + 1)
                 };
-                places.push((position as u32, cell));
+                cells.push(cell);
+                match stays.last_mut() {
+                    Some((latest, end)) if *latest == position as u32 => *end += 1,
+                    _ => stays.push((position as u32, cells.len() as u32)),
+                }
             }
         }
     }
     trails
-}
-
-/// The chance of meeting so often if, in each company and stratum, both chose their
-/// cells at random among the days on which both were active. `None` if it is plainly large.
-fn test(cells: &[Cells], first: &Trail, second: &Trail) -> Option<(f64, Vec<Place>)> {
-    let days = first.days.start.max(second.days.start)..first.days.end.min(second.days.end);
-    let (mut places, mut urns) = (Vec::new(), Vec::new());
-    let mut rest = first.places.as_slice();
-    while let Some(&(position, _)) = rest.first() {
-        let own = rest.split_off(..rest.partition_point(|place| place.0 == position))?;
-        let theirs = &second.places[second.places.partition_point(|place| place.0 < position)..];
-        let theirs = &theirs[..theirs.partition_point(|place| place.0 == position)];
-        if theirs.is_empty() {
-            continue;
-        }
-        let company = &cells[position as usize];
-        let both_active = company.on_days(&days);
-        let [own_counts, their_counts] = [own, theirs].map(|places| {
-            let mut counts = [0; STRATA];
-            let active = places.iter().filter(|place| both_active.contains(&place.1));
-            active.for_each(|place| counts[company.stratum(place.1)] += 1);
-            counts
-        });
-        let shared = (0..STRATA).filter(|&s| own_counts[s] > 0 && their_counts[s] > 0);
-        urns.extend(
-            shared.map(|s| (company.count(s, &both_active), own_counts[s], their_counts[s])),
-        );
-        let (few, many) = if own.len() < theirs.len() { (own, theirs) } else { (theirs, own) };
-        places.extend(few.iter().filter(|place| many.binary_search(place).is_ok()));
-    }
-    let expected: f64 =
-        urns.iter().map(|&(all, own, theirs)| (own * theirs) as f64 / all as f64).sum();
-    (places.len() as f64 > expected + 1.5 * expected.sqrt())
-        .then(|| (at_least(places.len(), &urns), places))
-}
-
-/// The chance that independent hypergeometric draws sum to `meetings` or more.
-fn at_least(meetings: usize, urns: &[(usize, usize, usize)]) -> f64 {
-    // The last entry collects every sum that is large enough.
-    let mut chances = vec![0.0; meetings + 1];
-    chances[0] = 1.0;
-    let mut next = chances.clone();
-    for &(all, own, theirs) in urns {
-        next.fill(0.0);
-        for (shared, chance) in overlaps(all, own, theirs) {
-            for (sum, before) in chances.iter().enumerate() {
-                next[meetings.min(sum + shared)] += chance * before;
-            }
-        }
-        std::mem::swap(&mut chances, &mut next);
-    }
-    chances[meetings].max(f64::MIN_POSITIVE)
-}
-
-/// Each number of cells that random choices of `own` and of `theirs` among `all` can share, with its chance.
-fn overlaps(all: usize, own: usize, theirs: usize) -> impl Iterator<Item = (usize, f64)> {
-    let (few, many) = (own.min(theirs), own.max(theirs));
-    // Most urns are small, and products then cost far less than log-gammas.
-    let is_small = few <= 16 && few + many <= all;
-    let misses =
-        (0..few).map(|drawn| (all - many).saturating_sub(drawn) as f64 / (all - drawn) as f64);
-    let mut next: f64 = if is_small { misses.product() } else { 0.0 };
-    (0..=few).map(move |shared| {
-        if !is_small {
-            return (shared, hypergeometric(all, own, theirs, shared));
-        }
-        let ratio = ((few - shared) * (many - shared)) as f64
-            / ((shared + 1) * (all - few - many + shared + 1)) as f64;
-        let chance = next;
-        next *= ratio;
-        (shared, chance)
-    })
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn strata_add_up_as_independent_urns() {
-        // Two of four cells each: 0, 1 or 2 shared with chances 1/6, 4/6 and 1/6.
-        // One of two cells each: 0 or 1 with chances 1/2.
-        let got = super::at_least(2, &[(4, 2, 2), (2, 1, 1)]);
-        assert!((got - (1.0 / 6.0 + 4.0 / 12.0)).abs() < 1e-12, "{got}");
-    }
-
-    #[test]
-    fn products_equal_log_gammas() {
-        for (all, own, theirs) in [(900, 3, 40), (32, 16, 16), (7, 1, 1), (50, 30, 2)] {
-            for (shared, chance) in super::overlaps(all, own, theirs) {
-                assert!(
-                    (chance / super::hypergeometric(all, own, theirs, shared) - 1.0).abs() < 1e-9
-                );
-            }
-        }
-    }
 }

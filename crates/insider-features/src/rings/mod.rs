@@ -3,6 +3,7 @@
 mod cells;
 mod grouping;
 mod links;
+mod meetings;
 
 use std::collections::{BTreeMap, BTreeSet};
 

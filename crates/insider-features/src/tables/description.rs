@@ -4,7 +4,7 @@ use jiff::civil::Date;
 use serde::Serialize;
 
 use crate::stats::{Moments, quantile, ratio};
-use crate::study::calendar::slot;
+use crate::study::calendar::{day_number, slot};
 use crate::{Activity, CompanyStudy, InsiderNetwork, InvestorId, PairReturns, Study};
 
 /// One company's part of a [`Description`].
@@ -21,7 +21,7 @@ pub struct CompanyActivity {
 }
 
 impl CompanyStudy<'_> {
-    /// The company's part of a [`Description`], from its [`Self::returns`]. O(n log n).
+    /// The company's part of a [`Description`], from its [`Self::returns`]. O(trades + days).
     pub fn activity(&self, pairs: &[PairReturns]) -> CompanyActivity {
         let (mut all, mut before) = (Activity::default(), Activity::default());
         for pair in pairs {
@@ -29,9 +29,14 @@ impl CompanyStudy<'_> {
             before += pair.summary.before;
         }
         let trades = &self.records.trades;
-        let mut dates: Vec<Date> = trades.iter().map(|trade| trade.date).collect();
-        dates.sort_unstable();
-        dates.dedup();
+        let first = trades.iter().map(|trade| day_number(trade.date)).min().unwrap_or(0);
+        let mut by_day = Vec::new();
+        for trade in trades {
+            let day = day_number(trade.date) - first;
+            by_day.resize(by_day.len().max(day + 1), None);
+            by_day[day] = Some(trade.date);
+        }
+        let mut dates: Vec<Date> = by_day.into_iter().flatten().collect();
         dates.shrink_to_fit();
         let days = self
             .by_investor()

@@ -105,7 +105,9 @@ pub fn read_market_with(
             format!("the returns in the prices compound out of range: {refusal}"),
         ));
     }
-    let market = loader.market.finish()?;
+    let (market, provenance) =
+        rayon::join(|| loader.market.finish(), || Provenance::new(&located, params));
+    let market = market?;
     let companies = look_alikes("companies", market.companies().map(|id| market.company_name(id)));
     let investors = look_alikes("investors", market.investors().map(|id| market.investor_name(id)));
     let notes = [unread, companies, investors].into_iter().flatten().collect();
@@ -113,7 +115,7 @@ pub fn read_market_with(
         market,
         skipped: loader.skipped.finish(),
         account: Account { tables, notes },
-        provenance: Provenance::new(&located, params),
+        provenance,
     })
 }
 

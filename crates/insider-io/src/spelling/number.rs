@@ -33,7 +33,7 @@ pub(crate) fn has_currency(text: &str) -> bool {
     CURRENCIES.iter().any(|currency| text.contains(currency))
 }
 
-/// The usual case: a few digits with at most one point, which cannot mark thousands.
+/// The usual case: a few digits with at most one point.
 fn unadorned(text: &str) -> Option<[Option<f64>; 2]> {
     // Up to 15 digits are exact as a float, so that one division rounds correctly.
     if text.len() > 15 {
@@ -50,11 +50,10 @@ fn unadorned(text: &str) -> Option<[Option<f64>; 2]> {
             _ => return None,
         }
     }
-    if scale == 1000 && point.is_some_and(|at| at <= 3) {
-        return None;
-    }
+    let could_mark_thousands =
+        scale == 1000 && point.is_some_and(|at| (1..=3).contains(&at)) && !text.starts_with('0');
     let value = (!matches!(text, "" | ".")).then(|| digits as f64 / scale as f64);
-    Some([value, value.filter(|_| point.is_none())])
+    Some([value, value.filter(|_| point.is_none() || could_mark_thousands).map(|_| digits as f64)])
 }
 
 /// Takes off one sign and one currency, in any order and at either end.
@@ -113,7 +112,11 @@ mod tests {
         for n in (1..200_000_u64).map(|n| n.wrapping_mul(0x9e37_79b9_7f4a_7c15)) {
             let mut text = (n % 10_u64.pow(1 + (n % 17) as u32)).to_string();
             text.insert((n >> 60) as usize % text.len(), '.');
-            assert_eq!(readings(&text)[0], text.parse().ok(), "{text}");
+            assert_eq!(
+                readings(&text),
+                [text.parse().ok(), super::with_marks(&text, ',', '.')],
+                "{text}"
+            );
         }
     }
 

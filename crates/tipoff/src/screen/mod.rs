@@ -169,11 +169,14 @@ impl ScreenParams {
                 stage.advance(1)?;
             }
         }
-        let description = Description::new(&study, &activity);
+
         let placebos = shifts.iter().zip(&selections[1..]);
         let placebos =
             placebos.map(|(&shift, s)| Placebo { shift, candidates: s.candidates.len() });
-        let pairs = result::ranked_pairs(pairs, &selections[0], &evidence);
+        let (description, pairs) = rayon::join(
+            || Description::new(&study, &activity),
+            || result::ranked_pairs(pairs, &selections[0], &evidence),
+        );
         let screen =
             Screen::new(self, &study, evidence, pairs, placebos.collect(), description, quality);
         Ok(Screen { rings, ..screen })

@@ -103,8 +103,8 @@ pub(super) fn ranked_pairs(
     evidence: &Evidence,
 ) -> Vec<ScreenedPair> {
     let mut order: Vec<usize> = (0..pairs.len()).collect();
-    order.sort_by_key(|&pair| pairs[pair].0.investor);
-    let screened = order.into_iter().zip(&evidence.pairs).map(|(pair, tested)| ScreenedPair {
+    order.par_sort_by_key(|&pair| pairs[pair].0.investor);
+    let screened = order.into_par_iter().zip(&evidence.pairs).map(|(pair, tested)| ScreenedPair {
         summary: pairs[pair].0,
         verdict: tested.verdict,
         in_mapper: selection.mapped.binary_search(&pair).is_ok(),
@@ -132,7 +132,7 @@ impl Screen {
         let mut screen = Self {
             params: params.clone().study(study.params().clone()),
             benchmark: study.benchmark(),
-            review: evidence.review(params.review),
+            review: Vec::new(),
             profiles: Vec::new(),
             rings: None,
             pairs,
@@ -143,7 +143,11 @@ impl Screen {
             quality,
         };
         let profile = |of| screen.profile(study.market(), of);
-        screen.profiles = [Suspects::Candidates, Suspects::Flagged].map(profile).into();
+        let (review, (candidates, flagged)) = rayon::join(
+            || screen.evidence.review(params.review),
+            || rayon::join(|| profile(Suspects::Candidates), || profile(Suspects::Flagged)),
+        );
+        (screen.review, screen.profiles) = (review, vec![candidates, flagged]);
         screen
     }
 
