@@ -16,7 +16,7 @@ pub use spread::Spread;
 
 /// The most runs of one [`CascadeModel::spread`].
 pub const MAX_RUNS: usize = 1_000_000_000;
-/// Runs that share a random stream.
+/// The most runs that share a random stream.
 const BATCH: usize = 64;
 /// The hazard of a certain arc: more than any exponential draw.
 const CERTAIN: f64 = 1e3;
@@ -159,12 +159,14 @@ impl CascadeModel {
     ) -> Result<Spread, Error> {
         require((1..=MAX_RUNS).contains(&runs), "runs", "from 1 to 1000000000", runs)?;
         let stage = Stage::new("running cascades", runs, &watch);
-        let workers = rayon::current_num_threads().min(runs.div_ceil(BATCH));
+        // Few runs go in smaller batches, so that threads get equal shares.
+let size = (runs / BATCH).clamp(1, BATCH);
+let workers = rayon::current_num_threads().min(runs.div_ceil(size));
         let work = |worker: usize| {
             let mut simulator = self.simulator(seeds)?;
             let mut spread = Spread::empty(self.agents());
-            for first in (worker * BATCH..runs).step_by(workers * BATCH) {
-                let (mut rng, batch) = (stream(seed, first as u64), BATCH.min(runs - first));
+            for first in (worker * size..runs).step_by(workers * size) {
+                let (mut rng, batch) = (stream(seed, first as u64), size.min(runs - first));
                 (0..batch).for_each(|_| spread.count(simulator.informed(&mut rng)));
                 stage.advance(batch)?;
             }
