@@ -90,8 +90,14 @@ pub enum Error {
         need: &'static str,
     },
     /// The watch asked to stop.
-    #[error(transparent)]
-    Cancelled(#[from] tipoff_core::Cancelled),
+    #[error("cancelled")]
+    Cancelled,
+}
+
+impl From<tipoff_core::Cancelled> for Error {
+    fn from(_: tipoff_core::Cancelled) -> Self {
+        Self::Cancelled
+    }
 }
 
 fn nearest_events(dates: &[Date]) -> String {

@@ -113,8 +113,14 @@ pub enum Error {
     #[error(transparent)]
     Market(#[from] insider_features::Error),
     /// The watch asked to stop.
-    #[error(transparent)]
-    Cancelled(#[from] tipoff_core::Cancelled),
+    #[error("cancelled")]
+    Cancelled,
+}
+
+impl From<tipoff_core::Cancelled> for Error {
+    fn from(_: tipoff_core::Cancelled) -> Self {
+        Self::Cancelled
+    }
 }
 
 impl Error {

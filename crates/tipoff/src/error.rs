@@ -13,8 +13,8 @@ pub enum Error {
         got: String,
     },
     /// The watch asked to stop.
-    #[error(transparent)]
-    Cancelled(#[from] tipoff_core::Cancelled),
+    #[error("cancelled")]
+    Cancelled,
     /// From `insider-features`.
     #[cfg(feature = "market")]
     #[error(transparent)]
@@ -50,6 +50,12 @@ pub enum Error {
     Io(insider_io::Error),
 }
 
+impl From<tipoff_core::Cancelled> for Error {
+    fn from(_: tipoff_core::Cancelled) -> Self {
+        Self::Cancelled
+    }
+}
+
 /// A library's cancellation is the pipeline's, so that callers match one variant.
 macro_rules! wrap {
     ($($feature:literal: $variant:ident($library:ident);)*) => {$(
@@ -57,7 +63,7 @@ macro_rules! wrap {
         impl From<$library::Error> for Error {
             fn from(error: $library::Error) -> Self {
                 match error {
-                    $library::Error::Cancelled { .. } => tipoff_core::Cancelled.into(),
+                    $library::Error::Cancelled => Self::Cancelled,
                     error => Self::$variant(error),
                 }
             }

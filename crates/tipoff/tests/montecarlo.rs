@@ -63,7 +63,7 @@ fn faults_are_named() {
     assert!(params.clone().mus(vec![]).run(&network).is_err());
     assert!(params.clone().companies(0).run(&network).is_err());
     let cancelled = params.run_with(&network, |_| ControlFlow::Break(()));
-    assert!(matches!(cancelled, Err(Error::Cancelled(_))));
+    assert!(matches!(cancelled, Err(Error::Cancelled)));
 }
 
 #[test]

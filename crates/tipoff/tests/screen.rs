@@ -94,5 +94,5 @@ fn the_overlap_with_another_list_counts_only_traders() {
 #[test]
 fn a_screen_can_be_cancelled() {
     let stopped = ScreenParams::default().run_with(&market(), |_| ControlFlow::Break(()));
-    assert!(matches!(stopped, Err(Error::Cancelled(_))));
+    assert!(matches!(stopped, Err(Error::Cancelled)));
 }

@@ -164,7 +164,7 @@ fn a_run_can_be_cancelled_inside_a_pair_and_refuses_bad_settings() {
         "testing pairs" if progress.done == 0 => ControlFlow::Break(()),
         _ => ControlFlow::Continue(()),
     };
-    assert!(matches!(quick().all(true).run_with(&market, watch), Err(Error::Cancelled(_))));
+    assert!(matches!(quick().all(true).run_with(&market, watch), Err(Error::Cancelled)));
     assert!(matches!(quick().min_days(1).run(&market), Err(Error::Param { name: "min_days", .. })));
     let none = PermutationParams::default().permutations(0);
     assert!(matches!(quick().permutation(none).run(&market), Err(Error::Gibbs(_))));

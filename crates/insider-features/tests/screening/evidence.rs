@@ -173,10 +173,7 @@ fn bad_settings_are_named_and_work_can_be_cancelled() {
         params.clone().max_q(f64::NAN).test(&study),
         Err(Error::Param { name: "max_q", .. })
     ));
-    assert!(matches!(
-        params.test_with(&study, |_| ControlFlow::Break(())),
-        Err(Error::Cancelled(_))
-    ));
+    assert!(matches!(params.test_with(&study, |_| ControlFlow::Break(())), Err(Error::Cancelled)));
 
     let part = params.bets(&study.company(study.traded_companies()[0]).unwrap());
     let mut book = BetBook::new(&study);

@@ -170,7 +170,7 @@ pub(super) fn read(name: &str, files: &Files, stage: &Stage) -> Result<Found, Er
         });
         // An archive's tables are read from a temporary folder, whose name means nothing.
         read.map_err(|error| match error {
-            Error::Cancelled(_) => error,
+            Error::Cancelled => error,
             _ => Error::format(
                 name.as_ref(),
                 error.to_string().replace(&*path.to_string_lossy(), table),

@@ -55,7 +55,7 @@ impl Found {
     /// Lists a failure, so that the batch goes on.
     fn listing(name: &str, read: Result<Self, Error>) -> Result<Self, Error> {
         read.or_else(|error| {
-            if matches!(error, Error::Cancelled(_)) {
+            if matches!(error, Error::Cancelled) {
                 return Err(error);
             }
             let message = error.to_string();

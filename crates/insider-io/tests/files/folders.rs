@@ -122,7 +122,7 @@ fn progress_reaches_its_total_and_can_cancel() {
         "{seen:?}"
     );
     let cancelled = read_market_with(&folder, &ReadParams::default(), |_| ControlFlow::Break(()));
-    assert!(matches!(cancelled, Err(Error::Cancelled(_))));
+    assert!(matches!(cancelled, Err(Error::Cancelled)));
 }
 
 #[test]
