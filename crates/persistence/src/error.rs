@@ -40,8 +40,8 @@ pub enum Error {
         fault: &'static str,
     },
     /// The input is past a stated limit.
-    #[error("at most {limit} {what} are allowed, got {got}")]
-    TooLarge {
+    #[error("{got} {what} are over the limit of {limit}")]
+    Limit {
         /// What was counted.
         what: &'static str,
         /// The limit.
@@ -82,8 +82,8 @@ pub(crate) fn require_scale(name: &'static str, value: f64) -> Result<(), Error>
     }
 }
 
-pub(crate) fn require_at_most(what: &'static str, limit: usize, got: usize) -> Result<(), Error> {
-    if got <= limit { Ok(()) } else { Err(Error::TooLarge { what, limit, got }) }
+pub(crate) fn require_within(what: &'static str, limit: usize, got: usize) -> Result<(), Error> {
+    if got <= limit { Ok(()) } else { Err(Error::Limit { what, limit, got }) }
 }
 
 /// Names the first element that is not an ordinary number.

@@ -1,6 +1,6 @@
 use ndarray::ArrayView2;
 
-use crate::error::{Error, is_ordinary, require_at_most, require_ordinary, require_scale};
+use crate::error::{Error, is_ordinary, require_ordinary, require_scale, require_within};
 
 /// The most cells in a [`Grid`] or a field: 2 GiB of values.
 pub const MAX_CELLS: usize = 1 << 28;
@@ -40,7 +40,7 @@ impl Grid {
     /// # Errors
     /// [`Error::Param`] unless there are 1 to 3 axes, each with a finite start,
     /// a step between 1e-30 and 1e30 and at least one position;
-    /// [`Error::TooLarge`] past [`MAX_CELLS`].
+    /// [`Error::Limit`] past [`MAX_CELLS`].
     pub fn new(axes: impl Into<Vec<Ticks>>) -> Result<Self, Error> {
         let axes = axes.into();
         require_axes(axes.len())?;
@@ -51,7 +51,7 @@ impl Grid {
             }
         }
         let cells = axes.iter().fold(1_usize, |cells, axis| cells.saturating_mul(axis.len));
-        require_at_most("cells", MAX_CELLS, cells)?;
+        require_within("cells", MAX_CELLS, cells)?;
         Ok(Self { axes })
     }
 

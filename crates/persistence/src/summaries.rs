@@ -4,7 +4,7 @@ use ndarray::{Array1, Array2, ArrayView1};
 use serde::{Deserialize, Serialize};
 use tipoff_core::setters;
 
-use crate::error::{Error, require, require_at_most, require_ordinary, require_scale};
+use crate::error::{Error, require, require_ordinary, require_scale, require_within};
 use crate::{DensityParams, Diagram, Grid, MAX_CELLS};
 
 impl Diagram {
@@ -33,11 +33,11 @@ impl Diagram {
     /// [capped](Self::capped). O(levels × (bars + count log count)).
     ///
     /// # Errors
-    /// [`Error::Value`] for a level that is not finite, and [`Error::TooLarge`]
+    /// [`Error::Value`] for a level that is not finite, and [`Error::Limit`]
     /// for a result of more than [`MAX_CELLS`] values.
     pub fn landscapes(&self, count: usize, levels: ArrayView1<f64>) -> Result<Array2<f64>, Error> {
         require_ordinary("levels", levels)?;
-        require_at_most("landscape values", MAX_CELLS, count.saturating_mul(levels.len().max(1)))?;
+        require_within("landscape values", MAX_CELLS, count.saturating_mul(levels.len().max(1)))?;
         let tallest_first = |a: &f64, b: &f64| b.total_cmp(a);
         let mut landscapes = Array2::zeros((count, levels.len()));
         let mut tents = Vec::new();

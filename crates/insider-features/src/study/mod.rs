@@ -236,9 +236,9 @@ impl<'a> Study<'a> {
         let mut rng = tipoff_core::stream(seed, u64::MAX);
         let mut shifts: Vec<i32> = (least..least + 40).flat_map(|s| [s, -s]).collect();
         let mut draw = |_| shifts.swap_remove(rng.random_range(0..shifts.len()));
-        (0..count.min(Self::MOST_PLACEBOS)).map(&mut draw).collect()
+        (0..count.min(Self::MAX_PLACEBOS)).map(&mut draw).collect()
     }
 
     /// The number of distinct shifts that [`Self::placebo_shifts`] can draw.
-    pub const MOST_PLACEBOS: usize = 80;
+    pub const MAX_PLACEBOS: usize = 80;
 }

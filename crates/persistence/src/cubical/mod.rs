@@ -18,7 +18,7 @@ use tipoff_core::{Watch, setters, unwatched};
 
 use sweep::{Entry, Sweep};
 
-use crate::error::{Error, is_ordinary, require_at_most};
+use crate::error::{Error, is_ordinary, require_within};
 use crate::grid::{require_axes, unravel};
 use crate::{Diagram, Direction, MAX_CELLS};
 
@@ -135,7 +135,7 @@ impl PersistenceParams {
     /// # Errors
     /// [`Error::Param`] for another number of axes or a `min_length` that is
     /// negative or NaN; [`Error::Value`] for any other cell that is NaN or
-    /// beyond 1e100; [`Error::TooLarge`] past [`MAX_CELLS`], or in 3-D
+    /// beyond 1e100; [`Error::Limit`] past [`MAX_CELLS`], or in 3-D
     /// [`MAX_VOLUME_CELLS`].
     pub fn compute<D: Dimension>(&self, field: ArrayView<f64, D>) -> Result<Persistence, Error> {
         self.compute_with(field, unwatched)
@@ -160,7 +160,7 @@ impl PersistenceParams {
         let shape = field.shape().to_vec();
         require_axes(shape.len())?;
         let limit = if shape.len() == 3 { MAX_VOLUME_CELLS } else { MAX_CELLS };
-        require_at_most("cells", limit, field.len())?;
+        require_within("cells", limit, field.len())?;
         let field = field.as_standard_layout();
         let values = field.as_slice().expect("a standard layout is contiguous");
         self.require_levels(values, &shape)?;

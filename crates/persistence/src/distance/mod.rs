@@ -13,7 +13,7 @@ use tipoff_core::{Stage, Watch, unwatched};
 pub use bottleneck::Bottleneck;
 pub use wasserstein::{MAX_WASSERSTEIN_BARS, Wasserstein};
 
-use crate::error::{Error, require_at_most};
+use crate::error::{Error, require_within};
 use crate::{Diagram, MAX_CELLS};
 
 /// How far apart two points of a diagram are.
@@ -90,7 +90,7 @@ pub trait Distance: Sync {
     /// # Errors
     /// [`Error::MixedDirections`] if the diagrams' directions differ. For
     /// [`Wasserstein`], also [`Error::Param`] for an order outside 1 to 20 and
-    /// [`Error::TooLarge`] past [`MAX_WASSERSTEIN_BARS`].
+    /// [`Error::Limit`] past [`MAX_WASSERSTEIN_BARS`].
     fn matching(&self, a: &Diagram, b: &Diagram) -> Result<Matching, Error> {
         self.matching_with(a, b, &unwatched)
     }
@@ -106,7 +106,7 @@ pub trait Distance: Sync {
     /// The symmetric matrix of distances, from n(n − 1)/2 matchings run in parallel.
     ///
     /// # Errors
-    /// As [`Self::matching`], and [`Error::TooLarge`] past 16,384 diagrams.
+    /// As [`Self::matching`], and [`Error::Limit`] past 16,384 diagrams.
     fn matrix(&self, diagrams: &[Diagram]) -> Result<Array2<f64>, Error> {
         self.matrix_with(diagrams, &unwatched)
     }
@@ -117,7 +117,7 @@ pub trait Distance: Sync {
     /// As [`Self::matrix`], and [`Error::Cancelled`].
     fn matrix_with(&self, diagrams: &[Diagram], watch: &dyn Watch) -> Result<Array2<f64>, Error> {
         let n = diagrams.len();
-        require_at_most("diagrams", MAX_CELLS.isqrt(), n)?;
+        require_within("diagrams", MAX_CELLS.isqrt(), n)?;
         let stage = Stage::new("comparing diagrams", n * n.saturating_sub(1) / 2, watch);
         let mut lower = vec![0.0; n * n];
         let pairs = lower.par_iter_mut().enumerate().filter(|(at, _)| at % n < at / n);

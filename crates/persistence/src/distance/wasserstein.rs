@@ -9,7 +9,7 @@ use super::assignment::Assignment;
 use super::tree::Tree;
 use super::{Distance, Ground, Matching, NOBODY, Point, largest_cost, match_bars};
 use crate::Diagram;
-use crate::error::{Error, require, require_at_most};
+use crate::error::{Error, require, require_within};
 
 /// The most bars in a diagram given to [`Wasserstein`].
 pub const MAX_WASSERSTEIN_BARS: usize = 50_000;
@@ -71,7 +71,7 @@ impl Distance for Wasserstein {
     ) -> Result<Matching, Error> {
         let Self { order, ground } = *self;
         self.validate()?;
-        require_at_most("bars", MAX_WASSERSTEIN_BARS, a.len().max(b.len()))?;
+        require_within("bars", MAX_WASSERSTEIN_BARS, a.len().max(b.len()))?;
         let matches = match_bars([a, b], ground, |sides| {
             if order == 1.0 {
                 return solve(sides, |x, y| ground.norm(x, y), watch);

@@ -59,7 +59,7 @@ fn bad_input_is_refused_by_name() {
     assert_eq!(params.estimate(array![[1e100], [-1e100]].view(), &grid).unwrap().sum(), 0.0);
     assert!(params.bandwidth(0.0).validate().is_err());
     let far = array![[0.0, 0.0], [1e90, 1e90]];
-    assert!(matches!(Grid::around(far.view(), 0.0, 1.0), Err(Error::TooLarge { .. })));
+    assert!(matches!(Grid::around(far.view(), 0.0, 1.0), Err(Error::Limit { .. })));
     assert!(Grid::around(far.view(), 0.0, f64::NAN).is_err());
     assert!(Grid::new([Ticks::spanning(0.0, 1.0, 0)]).is_err());
 }

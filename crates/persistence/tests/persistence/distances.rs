@@ -188,5 +188,5 @@ fn bad_comparisons_are_refused() {
         assert!(matches!(error, Error::Param { name: "order", .. }));
     }
     let huge = sublevel(vec![Bar::new(0.0, 1.0); persistence::MAX_WASSERSTEIN_BARS + 1]);
-    assert!(matches!(Wasserstein::default().distance(&huge, &up), Err(Error::TooLarge { .. })));
+    assert!(matches!(Wasserstein::default().distance(&huge, &up), Err(Error::Limit { .. })));
 }

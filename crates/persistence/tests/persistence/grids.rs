@@ -138,7 +138,7 @@ fn bad_fields_are_refused_by_name() {
     let one = array![0.0];
     assert!(matches!(
         params.compute(one.broadcast((300, 300, 300)).unwrap()),
-        Err(Error::TooLarge { .. })
+        Err(Error::Limit { .. })
     ));
     assert!(matches!(params.compute_with(one.view(), stop), Err(Error::Cancelled)));
     let empty = params.compute(Array3::zeros((3, 0, 2)).view()).unwrap();

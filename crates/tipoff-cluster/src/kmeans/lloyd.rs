@@ -23,7 +23,7 @@ pub(super) fn run(
         labels = next;
         centres = means(&labels, weights, seeds.len());
     }
-    Ok(Outcome { labels, iterations: max_iterations, stop: Stop::IterationLimit })
+    Ok(Outcome { labels, iterations: max_iterations, stop: Stop::MaxIterations })
 }
 
 /// Labels in which each empty cluster has taken the worst-placed point that can be spared.

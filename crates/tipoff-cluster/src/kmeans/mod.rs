@@ -35,7 +35,7 @@ pub enum Stop {
     /// No point changed its cluster.
     Converged,
     /// Points were still moving after `max_iterations`.
-    IterationLimit,
+    MaxIterations,
 }
 
 /// Settings of Euclidean k-means, by Lloyd's method.

@@ -82,7 +82,7 @@ fn no_cluster_is_empty_when_distances_round_to_zero() {
 fn the_iteration_limit_is_reported() {
     let params = KMeansParams::default().clusters(9).max_iterations(2);
     let fit = params.fit(random(1, (500, 2), 1.0).view()).unwrap();
-    assert_eq!((fit.stop, fit.iterations), (Stop::IterationLimit, 2));
+    assert_eq!((fit.stop, fit.iterations), (Stop::MaxIterations, 2));
 }
 
 #[test]

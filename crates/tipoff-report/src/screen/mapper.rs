@@ -72,7 +72,7 @@ impl ScreenReport<'_> {
             return section;
         };
         let Some((first, others)) = file.graphs.split_first() else {
-            let most = whole(MapperView::MOST_POINTS);
+            let most = whole(MapperView::MAX_POINTS);
             section.say(format!("None is drawn. A graph may hold up to {most} pairs."));
             return section;
         };

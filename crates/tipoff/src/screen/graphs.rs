@@ -39,7 +39,7 @@ pub struct LensGraph {
 
 impl MapperView {
     /// A run on more pairs gets no view: it would be slow to build and too dense to read.
-    pub const MOST_POINTS: usize = 3000;
+    pub const MAX_POINTS: usize = 3000;
 
     /// The `most` runs with the most candidates, and then with the most pairs.
     pub(super) fn top(
@@ -55,8 +55,7 @@ impl MapperView {
                 runs.entry((!screen.params.pooled).then_some(pair.summary.company)).or_default();
             *run = (run.0 + usize::from(pair.mapper_candidate), run.1 + 1);
         }
-        let mut runs: Vec<_> =
-            runs.into_iter().filter(|run| run.1.1 <= Self::MOST_POINTS).collect();
+        let mut runs: Vec<_> = runs.into_iter().filter(|run| run.1.1 <= Self::MAX_POINTS).collect();
         runs.sort_by_key(|run| std::cmp::Reverse(run.1));
         runs.truncate(most);
 

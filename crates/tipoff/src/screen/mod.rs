@@ -187,7 +187,7 @@ impl ScreenParams {
         self.selection.mapper.validate()?;
         let refuse =
             |name, need, got: usize| Err(Error::Param { name, need, got: got.to_string() });
-        match (self.placebos > Study::MOST_PLACEBOS, detector.has_lens()) {
+        match (self.placebos > Study::MAX_PLACEBOS, detector.has_lens()) {
             (true, _) => refuse("placebos", "at most 80", self.placebos),
             (_, false) => refuse("lenses", "at least one", 0),
             _ => Ok(()),
