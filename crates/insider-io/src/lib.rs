@@ -11,7 +11,7 @@
 //! | Turn the SEC's filings into a folder of tables | [`edgar`] |
 //! | Read a folder for a training table, vendors' layouts included | [`read_raw_tables`] |
 //! | Stream any table, within the [`limits`] | [`table`] |
-//! | Write a [`Table`](tipoff_core::Table), a market, or several files together | [`write_csv`], [`write_market`], [`OutputFolder`] |
+//! | Write a [`Table`], a market, or several files together | [`write_csv`], [`write_market`], [`OutputFolder`] |
 
 pub mod cases;
 pub mod edgar;
@@ -23,6 +23,7 @@ pub mod table;
 mod write;
 
 pub use error::Error;
+pub use insider_features;
 pub use market::{
     Account, ColumnChoice, ColumnUse, InvestorList, Loaded, Profile, Provenance, RawTables,
     ReadParams, RowFilter, Rows, SkipCause, Skipped, SkippedRow, TableAccount, TableKind,
@@ -30,4 +31,5 @@ pub use market::{
 };
 pub use market::{Links, read_edges, read_memberships};
 pub use table::{DateOrder, DecimalMark};
+pub use tipoff_core::{Cell, Progress, Table, TableBuilder, Watch, unwatched};
 pub use write::{OutputFolder, write_csv, write_market};
