@@ -98,6 +98,16 @@ impl Circle {
 }
 
 impl RingParams {
+    /// Checks the settings alone.
+    ///
+    /// # Errors
+    /// [`Error::Param`] for a setting out of range.
+    pub fn validate(&self) -> Result<(), Error> {
+        let level = self.link_level;
+        require(level > 0.0 && level < 1.0, "link_level", "between 0 and 1", level)?;
+        self.evidence.validate()
+    }
+
     /// Finds the rings and tests them, the strongest evidence first. Nothing in it
     /// is random. Time follows the number of chance meetings between investors.
     ///
@@ -112,9 +122,7 @@ impl RingParams {
     /// # Errors
     /// Those of [`Self::find`], and [`Error::Cancelled`].
     pub fn find_with(&self, study: &Study, watch: impl Watch) -> Result<Vec<Ring>, Error> {
-        let level = self.link_level;
-        require(level > 0.0 && level < 1.0, "link_level", "between 0 and 1", level)?;
-        self.evidence.validate()?;
+        self.validate()?;
         let (bustle, mut cells) = (Bustle::new(study.market()), Vec::new());
         let keep = |company| {
             cells.push(company);
@@ -125,7 +133,8 @@ impl RingParams {
             |company| Ok(Cells::new(&company, &bustle)),
             keep,
         )?;
-        let links = links::validated(&cells, study.market().investors().len(), level, &watch)?;
+        let links =
+            links::validated(&cells, study.market().investors().len(), self.link_level, &watch)?;
         let mut circles: Vec<Circle> =
             grouping::rings(&links).iter().map(|links| Circle::new(links)).collect();
         circles.sort_by(|a, b| a.link_p_values.keys().cmp(b.link_p_values.keys()));

@@ -101,6 +101,20 @@ tipoff_core::setters!(StudyParams {
 });
 
 impl StudyParams {
+    /// Checks the settings alone.
+    ///
+    /// # Errors
+    /// [`Error::Param`] for a setting out of range.
+    pub fn validate(&self) -> Result<(), Error> {
+        let Self { windows, horizon, jump_size, hours, .. } = self;
+        let windows: std::collections::BTreeSet<_> = windows.iter().copied().collect();
+        let fit = (1..=8).contains(&windows.len()) && windows.iter().all(|w| (1..=250).contains(w));
+        require(fit, "windows", "one to eight lengths of 1 to 250 trading days", &self.windows)?;
+        require((1..=366).contains(horizon), "horizon", "1 to 366 days", horizon)?;
+        require((2.0..=50.0).contains(jump_size), "jump_size", "2 to 50 sigmas", jump_size)?;
+        require(hours.open < hours.close, "hours", "an opening before the close", hours)
+    }
+
     /// Works out what all companies share: the calendar and the benchmark. O(records).
     ///
     /// # Errors
@@ -108,16 +122,11 @@ impl StudyParams {
     /// kind that no announcement has, and [`Error::NoEvents`] if the market lacks
     /// the table that events would come from.
     pub fn prepare<'a>(&self, market: &'a Market) -> Result<Study<'a>, Error> {
+        self.validate()?;
         let mut params = self.clone();
         params.windows.sort_unstable();
         params.windows.dedup();
         params.kinds.iter_mut().for_each(|kind| *kind = kind.to_lowercase());
-        let Self { windows, horizon, jump_size, hours, .. } = &params;
-        let fit = (1..=8).contains(&windows.len()) && windows.iter().all(|w| (1..=250).contains(w));
-        require(fit, "windows", "one to eight lengths of 1 to 250 trading days", windows)?;
-        require((1..=366).contains(horizon), "horizon", "1 to 366 days", horizon)?;
-        require((2.0..=50.0).contains(jump_size), "jump_size", "2 to 50 sigmas", jump_size)?;
-        require(hours.open < hours.close, "hours", "an opening before the close", hours)?;
         params.events = params.available_events(market)?;
         let (index, (days, imputed)) = rayon::join(
             || benchmark::Index::new(market),

@@ -18,7 +18,7 @@ use tipoff_core::{Watch, setters, unwatched};
 
 use sweep::{Entry, Sweep};
 
-use crate::error::{Error, is_ordinary, require_within};
+use crate::error::{Error, is_ordinary, require, require_within};
 use crate::grid::{require_axes, unravel};
 use crate::{Diagram, Direction, MAX_CELLS};
 
@@ -124,6 +124,15 @@ impl Persistence {
 }
 
 impl PersistenceParams {
+    /// Checks the settings alone.
+    ///
+    /// # Errors
+    /// [`Error::Param`] unless `min_length` is finite and 0 or more.
+    pub fn validate(&self) -> Result<(), Error> {
+        let least = self.min_length;
+        require((0.0..f64::INFINITY).contains(&least), "min_length", "finite and 0 or more", least)
+    }
+
     /// The persistence of a 1-D, 2-D or 3-D `field`.
     ///
     /// A cell that is +∞ (−∞ for super-level sets) never enters, so it can mask
@@ -154,9 +163,7 @@ impl PersistenceParams {
     }
 
     fn sweep(&self, field: ArrayViewD<f64>, watch: &dyn Watch) -> Result<Persistence, Error> {
-        if !(0.0..f64::INFINITY).contains(&self.min_length) {
-            return Err(Error::param("min_length", "finite and 0 or more", self.min_length));
-        }
+        self.validate()?;
         let shape = field.shape().to_vec();
         require_axes(shape.len())?;
         let limit = if shape.len() == 3 { MAX_VOLUME_CELLS } else { MAX_CELLS };

@@ -31,7 +31,7 @@ pub use graphs::{LensGraph, MapperView};
 pub use result::{ListOverlap, Placebo, Profile, Screen, ScreenedPair, Suspects};
 pub use summary::{DataGaps, Flags, Summary};
 
-use crate::Error;
+use crate::error::{Error, require};
 
 /// The settings of a screen.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -107,6 +107,18 @@ struct Part {
 }
 
 impl ScreenParams {
+    /// Checks the settings alone.
+    ///
+    /// # Errors
+    /// [`Error::Param`] for over 80 placebos; [`Error::Market`] or [`Error::Mapper`] for a setting
+    /// of theirs.
+    pub fn validate(&self) -> Result<(), Error> {
+        self.study.validate()?;
+        self.evidence.validate()?;
+        self.selection.validate()?;
+        require(self.placebos <= Study::MAX_PLACEBOS, "placebos", "at most 80", self.placebos)
+    }
+
     /// Screens `market` with the paper's detector. Time and memory are close to
     /// linear in the trades, and no result depends on the number of threads.
     ///
@@ -138,7 +150,8 @@ impl ScreenParams {
         detector: &Detector,
         watch: impl Watch,
     ) -> Result<Screen, Error> {
-        self.validate(detector)?;
+        self.validate()?;
+        require(detector.has_lens(), "lenses", "at least one", 0)?;
         let study = self.study.prepare(market)?;
         let shifts = study.placebo_shifts(self.placebos, self.seed);
         let network = InsiderNetwork::new(market);
@@ -180,18 +193,6 @@ impl ScreenParams {
         let screen =
             Screen::new(self, &study, evidence, pairs, placebos.collect(), description, quality);
         Ok(Screen { rings, ..screen })
-    }
-
-    fn validate(&self, detector: &Detector) -> Result<(), Error> {
-        self.evidence.validate()?;
-        self.selection.mapper.validate()?;
-        let refuse =
-            |name, need, got: usize| Err(Error::Param { name, need, got: got.to_string() });
-        match (self.placebos > Study::MAX_PLACEBOS, detector.has_lens()) {
-            (true, _) => refuse("placebos", "at most 80", self.placebos),
-            (_, false) => refuse("lenses", "at least one", 0),
-            _ => Ok(()),
-        }
     }
 
     fn part(

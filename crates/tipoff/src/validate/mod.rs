@@ -205,9 +205,10 @@ impl ValidateParams {
     /// Checks the settings alone.
     ///
     /// # Errors
-    /// [`Error::Gibbs`] or [`Error::Market`] for a setting of the tests or the reference sets, and
-    /// [`Error::Param`] for `min_days` under 2. The screen checks its own when it runs.
+    /// Those of [`ScreenParams::validate`]; [`Error::Gibbs`] or [`Error::Market`] for a setting of
+    /// the tests or the reference sets; [`Error::Param`] for `min_days` under 2.
     pub fn validate(&self) -> Result<(), Error> {
+        self.screen.validate()?;
         self.clouds.validate()?;
         self.permutation.validate()?;
         self.fit.validate()?;
