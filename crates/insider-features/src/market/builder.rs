@@ -24,6 +24,9 @@ pub struct MarketBuilder {
 
 impl MarketBuilder {
     /// Adds a trade. Equal trades all count.
+    ///
+    /// # Errors
+    /// [`RecordError`] for a blank id, or a date, size or price out of range.
     pub fn trade(&mut self, trade: Trade) -> Result<(), RecordError> {
         require_name("investor", trade.investor)?;
         require_date(trade.date)?;
@@ -39,6 +42,9 @@ impl MarketBuilder {
     }
 
     /// Adds an announcement. A repeated one counts once.
+    ///
+    /// # Errors
+    /// [`RecordError`] for a blank company or a date out of range.
     pub fn announcement(&mut self, news: Announcement) -> Result<(), RecordError> {
         require_date(news.date)?;
         let company = self.company(news.company)?;
@@ -48,6 +54,9 @@ impl MarketBuilder {
     }
 
     /// Adds a closing price. A repeated one counts once.
+    ///
+    /// # Errors
+    /// [`RecordError`] for a blank company, or a date, price or volume out of range.
     pub fn price(&mut self, price: Price) -> Result<(), RecordError> {
         let Price { company, date, close, adj_close, volume } = price;
         require_date(date)?;
@@ -67,6 +76,9 @@ impl MarketBuilder {
 
     /// Adds a split into `ratio` new shares for one old; `date` is the first
     /// day at the new price.
+    ///
+    /// # Errors
+    /// [`RecordError`] for a blank company, or a date or ratio out of range.
     pub fn split(&mut self, company: &str, date: Date, ratio: f64) -> Result<(), RecordError> {
         require_date(date)?;
         require_positive("ratio", ratio)?;
@@ -76,6 +88,9 @@ impl MarketBuilder {
     }
 
     /// Makes `investor` an insider of `company`.
+    ///
+    /// # Errors
+    /// [`RecordError`] for a blank id.
     pub fn insider(&mut self, investor: &str, company: &str) -> Result<(), RecordError> {
         require_name("investor", investor)?;
         let company = self.company(company)?;
@@ -86,6 +101,9 @@ impl MarketBuilder {
 
     /// Adds the whole market's return on one day. Fractions and percentages
     /// give the same result, since each company's beta absorbs the unit.
+    ///
+    /// # Errors
+    /// [`RecordError`] for a date out of range, or a value beyond ±99.
     pub fn market_return(&mut self, date: Date, value: f64) -> Result<(), RecordError> {
         require_date(date)?;
         if !(-99.0..=99.0).contains(&value) {
@@ -97,6 +115,9 @@ impl MarketBuilder {
     }
 
     /// Gives `investor` a `value` of the attribute `name`, such as a region.
+    ///
+    /// # Errors
+    /// [`RecordError`] for a blank investor.
     pub fn attribute(
         &mut self,
         investor: &str,
