@@ -27,6 +27,10 @@ use tipoff_report::words::printable;
 
 use terminal::Terminal;
 
+/// A screen makes many small vectors on every thread, and a few that gain from huge pages.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 const REPORT: &str = "report.html";
 
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;

@@ -160,8 +160,8 @@ impl CascadeModel {
         require((1..=MAX_RUNS).contains(&runs), "runs", "from 1 to 1000000000", runs)?;
         let stage = Stage::new("running cascades", runs, &watch);
         // Few runs go in smaller batches, so that threads get equal shares.
-let size = (runs / BATCH).clamp(1, BATCH);
-let workers = rayon::current_num_threads().min(runs.div_ceil(size));
+        let size = (runs / BATCH).clamp(1, BATCH);
+        let workers = rayon::current_num_threads().min(runs.div_ceil(size));
         let work = |worker: usize| {
             let mut simulator = self.simulator(seeds)?;
             let mut spread = Spread::empty(self.agents());

@@ -184,7 +184,8 @@ fn sort_company(
 ) -> Result<(), Error> {
     company.trades.iter_mut().for_each(|t| t.investor = renumber(t.investor));
     company.trades.sort_unstable_by_key(Execution::key);
-    company.trades.shrink_to_fit();
+    // Some allocators ignore `shrink_to_fit` unless it frees half.
+company.trades = company.trades.clone();
     company.insiders.iter_mut().for_each(|id| *id = renumber(*id));
     company.insiders.sort_unstable();
     company.insiders.dedup();
@@ -193,7 +194,7 @@ fn sort_company(
     one_a_day(&mut company.splits, "splits", name, |s| (s.0, [s.1]))?;
     // Of rows that differ only in volume, which is no reason to refuse, the largest is kept.
     company.bars.sort_by(|a, b| a.date.cmp(&b.date).then(b.volume.total_cmp(&a.volume)));
-    company.bars.shrink_to_fit();
+    company.bars = company.bars.clone();
     company.releases.shrink_to_fit();
     one_a_day(&mut company.bars, "prices", name, |b| (b.date, [b.close, b.adj_close]))
 }

@@ -103,19 +103,16 @@ impl<'a> Desk<'a> {
         first: usize,
         weakest: f64,
     ) -> Vec<Link> {
-        let mut met = Vec::new();
+        // Each step has a loop of its own, so that its cache misses overlap.
+        let mut crowds = Vec::with_capacity(trails[first].cells.len());
         for (company, own) in trails[first].stays() {
             self.own[company as usize] = own;
-            for &cell in own {
-                let others = cells[company as usize].investors(cell).iter().rev();
-                for other in others.take_while(|other| other.index() > first) {
-                    self.meetings[other.index()] += 1;
-                    if self.meetings[other.index()] == 1 {
-                        met.push(*other);
-                    }
-                }
-            }
+            crowds.extend(own.iter().map(|&cell| cells[company as usize].investors(cell)));
         }
+        crowds.retain(|crowd| crowd.len() > 1);
+        let mut met = crowds.concat();
+        met.retain(|other| other.index() > first);
+        met.iter().for_each(|other| self.meetings[other.index()] += 1);
         let counted =
             |other: InvestorId| (other, std::mem::take(&mut self.meetings[other.index()]));
         let mut met: Vec<_> =
