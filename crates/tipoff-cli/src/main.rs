@@ -13,6 +13,7 @@ mod rings;
 mod screen;
 mod signals;
 mod simulate;
+mod suspects;
 mod terminal;
 mod train;
 mod validate;

@@ -4,14 +4,14 @@ use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use tipoff::gibbs::PermutationParams;
 use tipoff::io::{Loaded, OutputFolder};
-use tipoff::mapper::{Cover, MapperParams, SelectionParams};
-use tipoff::market::EvidenceParams;
+
 use tipoff::rivals::{Rival, RivalComparison, RivalParams};
 use tipoff::screen::{CaseParams, FILES, ScreenParams};
 use tipoff::validate::{ValidateParams, Validation};
 use tipoff_report::ScreenReport;
 
 use crate::input::{MarketFiles, StudyOptions};
+use crate::suspects::SuspectOptions;
 use crate::{REPORT, Result, Terminal};
 
 #[derive(Args)]
@@ -19,12 +19,6 @@ pub struct Screen {
     /// The folder for the results
     #[arg(long)]
     out: PathBuf,
-    /// The false discovery rate at which to flag
-    #[arg(long, value_name = "Q", default_value_t = EvidenceParams::default().max_q)]
-    max_q: f64,
-    /// The largest p-value that may be flagged
-    #[arg(long, value_name = "P", default_value_t = EvidenceParams::default().max_p)]
-    max_p: f64,
     /// Bets to list in review.csv by gain, and again by size
     #[arg(long, value_name = "N", default_value_t = ScreenParams::default().review)]
     review: usize,
@@ -42,24 +36,14 @@ pub struct Screen {
     #[command(flatten)]
     study: StudyOptions,
     #[command(flatten)]
+    choice: SuspectOptions,
+    #[command(flatten)]
     mapper: MapperOptions,
 }
 
 #[derive(Args)]
-#[command(next_help_heading = "Mapper candidates")]
+#[command(next_help_heading = "Comparing the candidates")]
 struct MapperOptions {
-    /// Bins for each lens
-    #[arg(long, value_name = "N", default_value_t = Cover::default().bins)]
-    bins: usize,
-    /// The share of a bin that its neighbour overlaps
-    #[arg(long, value_name = "SHARE", default_value_t = Cover::default().overlap)]
-    overlap: f64,
-    /// Keep clusters that touch another bin
-    #[arg(long)]
-    permissive: bool,
-    /// Map all pairs at once instead of company by company
-    #[arg(long)]
-    pooled: bool,
     /// Shifted calendars on which to count candidates too
     #[arg(long, value_name = "N", default_value_t = ScreenParams::default().placebos)]
     placebos: usize,
@@ -82,15 +66,10 @@ impl Screen {
         let suspects = self.suspects.as_ref().map(tipoff::io::read_investor_list).transpose()?;
         let mut input = self.files.read(terminal)?;
         input.account.notes.extend(suspects.iter().flat_map(|list| list.notes.clone()));
-        let cover = Cover::default().bins(self.mapper.bins).overlap(self.mapper.overlap);
-        let selection = SelectionParams::default()
-            .mapper(MapperParams::default().cover(cover))
-            .keep_soft_clusters(self.mapper.permissive);
-        let params = ScreenParams::default()
+        let params = self
+            .choice
+            .apply(ScreenParams::default())
             .study(self.study.params())
-            .evidence(EvidenceParams::default().max_q(self.max_q).max_p(self.max_p))
-            .selection(selection)
-            .pooled(self.mapper.pooled)
             .placebos(self.mapper.placebos)
             .liquidity(self.mapper.liquidity.clone())
             .rings(!self.no_rings)

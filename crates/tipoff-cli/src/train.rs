@@ -137,6 +137,7 @@ impl Train {
             return Err("--xgboost needs a boosted model that pools its tasks".into());
         }
         let mut out = OutputFolder::create(&self.out)?;
+        out.withdraw(XGBOOST, r#"{"learner":{"attributes":{"written_by":"tabular-ml"}"#)?;
         let Columns { label, positive, group, task, time, drop, keep, category } = self.columns;
         let named = [&group, &task, &time].into_iter().flatten().chain([&label]).chain(&drop);
         let table = self.file.read(named.cloned().collect(), terminal)?;

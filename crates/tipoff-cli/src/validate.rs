@@ -2,11 +2,12 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 use tipoff::gibbs::{CloudParams, FitParams, Form, PermutationParams};
-use tipoff::mapper::{Cover, MapperParams, SelectionParams};
-use tipoff::market::{Date, EvidenceParams, ReferenceParams};
+
+use tipoff::market::{Date, ReferenceParams};
 use tipoff::validate::{FILES, ValidateParams};
 
 use crate::input::{MarketFiles, StudyOptions};
+use crate::suspects::SuspectOptions;
 use crate::{REPORT, Result, Terminal};
 
 #[derive(Args)]
@@ -37,29 +38,6 @@ pub struct Validate {
     suspects: SuspectOptions,
     #[command(flatten)]
     model: ModelOptions,
-}
-
-#[derive(Args)]
-#[command(next_help_heading = "Choosing the suspects, as in `screen`")]
-struct SuspectOptions {
-    /// The false discovery rate at which to flag
-    #[arg(long, value_name = "Q", default_value_t = EvidenceParams::default().max_q)]
-    max_q: f64,
-    /// The largest p-value that may be flagged
-    #[arg(long, value_name = "P", default_value_t = EvidenceParams::default().max_p)]
-    max_p: f64,
-    /// Bins for each lens
-    #[arg(long, value_name = "N", default_value_t = Cover::default().bins)]
-    bins: usize,
-    /// The share of a bin that its neighbour overlaps
-    #[arg(long, value_name = "SHARE", default_value_t = Cover::default().overlap)]
-    overlap: f64,
-    /// Keep clusters that touch another bin
-    #[arg(long)]
-    permissive: bool,
-    /// Map all pairs at once instead of company by company
-    #[arg(long)]
-    pooled: bool,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -97,13 +75,10 @@ impl Validate {
     pub fn run(self, seed: u64, terminal: &Terminal) -> Result {
         let mut out = self.files.output(&self.out, &[&FILES[..], &[REPORT]].concat())?;
         let input = self.files.read(terminal)?;
-        let SuspectOptions { max_q, max_p, bins, overlap, permissive, pooled } = self.suspects;
-        let mapper = MapperParams::default().cover(Cover::default().bins(bins).overlap(overlap));
-        let screen = (ValidateParams::default().screen)
+        let screen = self
+            .suspects
+            .apply(ValidateParams::default().screen)
             .study(self.study.params())
-            .evidence(EvidenceParams::default().max_q(max_q).max_p(max_p))
-            .selection(SelectionParams::default().mapper(mapper).keep_soft_clusters(permissive))
-            .pooled(pooled)
             .seed(seed);
         let form = match self.model.form {
             FormName::Tilted => Form::Tilted,

@@ -92,6 +92,13 @@ fn trains_and_predicts_by_name_in_the_tables_order() {
     assert!(probability(0) > 0.7 && probability(1) < 0.2);
     desk.run(0, "predict out/xgboost.json new.csv --out q.csv");
     assert_eq!(desk.get("q.csv"), desk.get("p.csv"));
+
+    desk.train(0, "--model logistic");
+    desk.run(2, "predict out/xgboost.json new.csv --out q.csv");
+    let own = r#"{"learner":{"attributes":{},"feature_names":[]}}"#;
+    desk.put("out/xgboost.json", own);
+    desk.train(0, "--model logistic");
+    assert_eq!(desk.get("out/xgboost.json"), own);
 }
 
 #[test]

@@ -121,12 +121,20 @@ impl IndicatorParams {
         Ok(Indicators { names, blocks, rows: events.iter().map(place).collect() })
     }
 
+    /// Checks the settings alone.
+    ///
+    /// # Errors
+    /// [`Error::Param`] unless there are 1 to 20 windows, each of 1 to 2,500 days.
+    pub fn validate(&self) -> Result<(), Error> {
+        let windows: BTreeSet<&u16> = self.windows.iter().collect();
+        let in_range =
+            (1..=20).contains(&windows.len()) && windows.iter().all(|&n| (1..=2500).contains(n));
+        require(in_range, "windows", "1 to 20 lengths, each from 1 to 2,500 days", &self.windows)
+    }
+
     fn recipes(&self, sources: &Sources) -> Result<Vec<Recipe>, Error> {
+        self.validate()?;
         let windows: BTreeSet<u16> = self.windows.iter().copied().collect();
-        let in_range = !windows.is_empty()
-            && windows.len() <= 20
-            && windows.iter().all(|n| (1..=2500).contains(n));
-        require(in_range, "windows", "1 to 20 lengths, each from 1 to 2,500 days", &self.windows)?;
         // Each recipe, and the other names by which it can be asked for.
         let mut offered: Vec<(Recipe, Vec<&str>)> = Vec::new();
         for indicator in catalogue() {

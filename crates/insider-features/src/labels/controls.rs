@@ -66,6 +66,16 @@ impl Default for ControlParams {
 tipoff_core::setters!(ControlParams { ratio: f64, size_within: f64, seed: u64 });
 
 impl ControlParams {
+    /// Checks the settings alone.
+    ///
+    /// # Errors
+    /// [`Error::Param`] if the ratio or the size factor is out of range.
+    pub fn validate(&self) -> Result<(), Error> {
+        let in_range = self.ratio > 0.0 && self.ratio <= 1000.0;
+        require(in_range, "controls", "above 0 and at most 1,000", self.ratio)?;
+        require(self.size_within >= 1.0, "size_within", "1 or more", self.size_within)
+    }
+
     /// For each row, the position of the case that it is or is a control for, or `None`.
     ///
     /// In rounds, each case takes the unused row of its kind, exchange, industry and year
@@ -74,13 +84,7 @@ impl ControlParams {
     /// # Errors
     /// [`Error::Param`] if the ratio or the size factor is out of range.
     pub fn draw(&self, rows: &[Candidate]) -> Result<Vec<Option<usize>>, Error> {
-        require(
-            self.ratio > 0.0 && self.ratio <= 1000.0,
-            "controls",
-            "above 0 and at most 1,000",
-            self.ratio,
-        )?;
-        require(self.size_within >= 1.0, "size_within", "1 or more", self.size_within)?;
+        self.validate()?;
         let stratum = |at: usize| {
             let row = &rows[at];
             (row.kind, row.exchange, row.industry, row.date.year(), row.scale().is_some())

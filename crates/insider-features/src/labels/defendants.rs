@@ -199,6 +199,19 @@ fn filers<'a>(subjects: &[Subject<'a>]) -> Vec<Filer<'a>> {
 }
 
 impl LabelParams {
+    /// Checks the settings alone.
+    ///
+    /// # Errors
+    /// [`Error::Param`] if the similarity is out of range.
+    pub fn validate(&self) -> Result<(), Error> {
+        require(
+            (0.5..=1.0).contains(&self.similarity),
+            "similarity",
+            "from 0.5 to 1",
+            self.similarity,
+        )
+    }
+
     /// Labels each of `subjects`. Time grows as defendants times distinct names, a few
     /// nanoseconds for a pair that is not alike.
     ///
@@ -221,12 +234,7 @@ impl LabelParams {
         defendants: &[Defendant],
         watch: impl Watch,
     ) -> Result<Labels, Error> {
-        require(
-            (0.5..=1.0).contains(&self.similarity),
-            "similarity",
-            "from 0.5 to 1",
-            self.similarity,
-        )?;
+        self.validate()?;
         let filers = filers(subjects);
         if let Some(at) = defendants.iter().position(|d| d.name.is_empty() && d.investor.is_none())
         {

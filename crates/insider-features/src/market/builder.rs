@@ -185,7 +185,7 @@ fn sort_company(
     company.trades.iter_mut().for_each(|t| t.investor = renumber(t.investor));
     company.trades.sort_unstable_by_key(Execution::key);
     // Some allocators ignore `shrink_to_fit` unless it frees half.
-company.trades = company.trades.clone();
+    company.trades = company.trades.clone();
     company.insiders.iter_mut().for_each(|id| *id = renumber(*id));
     company.insiders.sort_unstable();
     company.insiders.dedup();

@@ -174,7 +174,7 @@ impl Booster {
             "trees": exported.collect::<Result<Vec<_>, _>>()?,
         });
         let learner = json!({
-            "attributes": {},
+            "attributes": {"written_by": "tabular-ml"},
             "feature_names": self.names().unwrap_or_default(),
             "feature_types": [],
             "gradient_booster": {"name": "gbtree", "model": model},

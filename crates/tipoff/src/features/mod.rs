@@ -73,6 +73,16 @@ pub struct Features {
 }
 
 impl FeatureParams {
+    /// Checks the settings alone.
+    ///
+    /// # Errors
+    /// [`Error::Market`] for a setting out of range.
+    pub fn validate(&self) -> Result<(), Error> {
+        self.indicators.validate()?;
+        self.matching.validate()?;
+        Ok(self.controls.as_ref().map_or(Ok(()), ControlParams::validate)?)
+    }
+
     /// Labels the rows, draws any controls, and computes the indicators. Time and memory grow
     /// as rows times indicators.
     ///
@@ -88,6 +98,7 @@ impl FeatureParams {
     /// # Errors
     /// As for [`run`](Self::run), and [`Error::Cancelled`].
     pub fn run_with(&self, tables: &RawTables, watch: impl Watch) -> Result<Features, Error> {
+        self.validate()?;
         let (given, mut notes) = (&tables.rows, Vec::new());
         let (labels, matches) = match (&tables.defendants, given.column(&self.label)) {
             (Some(_), Some(_)) => {
