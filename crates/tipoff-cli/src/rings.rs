@@ -31,10 +31,18 @@ impl Rings {
         let rings = RingParams::default()
             .link_level(self.link_level)
             .find_with(&study, terminal.watch())?;
+        let mut placebo = Section::new("Placebo");
+        if study.params().shift != 0 {
+            placebo.notice("The dates are shifted, so nothing here is evidence about anyone.");
+        }
         let page = |most| {
             Page::new(
                 "tipoff rings",
-                [rings_section(&rings, &input.market, most), Section::read(&input.account)],
+                [
+                    placebo.clone(),
+                    rings_section(&rings, &input.market, most),
+                    Section::read(&input.account),
+                ],
             )
         };
 

@@ -66,6 +66,7 @@ impl Screen {
         let suspects = self.suspects.as_ref().map(tipoff::io::read_investor_list).transpose()?;
         let mut input = self.files.read(terminal)?;
         input.account.notes.extend(suspects.iter().flat_map(|list| list.notes.clone()));
+        input.provenance.checksums.extend(suspects.iter().map(|list| list.checksum.clone()));
         let params = self
             .choice
             .apply(ScreenParams::default())

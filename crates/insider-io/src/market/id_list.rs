@@ -19,6 +19,8 @@ pub struct InvestorList {
     pub ids: Vec<String>,
     /// Plain sentences on how the file was read, and on each row that was left out.
     pub notes: Vec<String>,
+    /// The file's name and SHA-256, as in [`Provenance`](super::Provenance).
+    pub checksum: (String, Option<String>),
 }
 
 /// Reads investor ids from a file of one column, with or without a header, or
@@ -81,5 +83,6 @@ pub fn read_investor_list(path: impl AsRef<Path>) -> Result<InvestorList, Error>
         add(row);
     }
     let notes = notes.iter().map(|note| format!("{}: {note}", file_name(path))).collect();
-    Ok(InvestorList { ids: ids.into_iter().collect(), notes })
+    let checksum = (file_name(path).to_string(), super::provenance::sha256(path));
+    Ok(InvestorList { ids: ids.into_iter().collect(), notes, checksum })
 }

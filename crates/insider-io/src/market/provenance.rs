@@ -28,7 +28,7 @@ impl Provenance {
     }
 }
 
-fn sha256(path: &Path) -> Option<String> {
+pub(super) fn sha256(path: &Path) -> Option<String> {
     // Opening a pipe again would wait for ever.
     let mut file = std::fs::File::open(Some(path).filter(|path| path.is_file())?).ok()?;
     let (mut hash, mut buffer) = (Sha256::new(), vec![0; 1 << 16]);
