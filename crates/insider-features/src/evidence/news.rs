@@ -107,6 +107,8 @@ pub(super) type Chances = [f64; LEVELS];
 pub(super) struct CompanyNews {
     pub news: Vec<News>,
     pools: Vec<Chances>,
+    /// For each pool, signal and class, the events at each level; see [`Self::count_by_signal`].
+    by_signal: Vec<[[[u32; LEVELS]; 3]; Signal::ALL.len()]>,
     /// For each announcement, the squared move of day -1 less that of the days before.
     early_moves: Moments,
     pub dated_late: bool,
@@ -159,7 +161,13 @@ impl CompanyNews {
             square(event.day - 1)
                 - (2..=RECENT).map(|lag| square(event.day - lag)).sum::<f64>() / (RECENT - 1) as f64
         });
-        Self { news, pools, early_moves: early_moves.collect(), dated_late: false }
+        Self {
+            news,
+            pools,
+            by_signal: Vec::new(),
+            early_moves: early_moves.collect(),
+            dated_late: false,
+        }
     }
 
     /// The chances among events of the same kind as `news`.
@@ -169,12 +177,24 @@ impl CompanyNews {
 
     /// The chances among those that also had the same `signal` at `lag`.
     pub fn like_given(&self, news: &News, signal: Signal, lag: u16) -> Chances {
-        let key = |news: &News| (news.pool, news.class(signal, lag));
-        let (own, mut counts) = (key(news), [0; LEVELS + 1]);
-        for other in &self.news {
-            counts[other.level.unwrap_or(LEVELS)] += u32::from(key(other) == own);
+        let class = news.class(signal, lag);
+        if signal == Signal::RecentMove {
+            let alike =
+                |other: &&News| (other.pool, other.class(signal, lag)) == (news.pool, class);
+            return chances(self.news.iter().filter(alike));
         }
-        shares(std::array::from_fn(|level| counts[level].into()))
+        shares(self.by_signal[news.pool][signal as usize][(class + 1) as usize].map(f64::from))
+    }
+
+    /// Prepares [`Self::like_given`], once every signal is set.
+    pub fn count_by_signal(&mut self) {
+        self.by_signal = vec![Default::default(); self.pools.len()];
+        for news in &self.news {
+            let Some(level) = news.level else { continue };
+            for (counts, class) in self.by_signal[news.pool].iter_mut().zip(news.signals) {
+                counts[(class + 1) as usize][level] += 1;
+            }
+        }
     }
 }
 

@@ -1,4 +1,4 @@
-use rayon::prelude::*;
+use std::cmp::Ordering;
 
 use crate::{Bet, Evidence};
 
@@ -19,7 +19,7 @@ impl Evidence {
     /// The `top` winning bets by gain and the `top` by unusual size, in the order
     /// of their gains. Where gains are unknown, the size of the news gives the
     /// order and fills the list. Of one investor's bets on one event under several
-    /// windows, the one that gained most is taken. O(bets log bets).
+    /// windows, the one that gained most is taken. O(bets log top).
     pub fn review(&self, top: usize) -> Vec<ReviewItem> {
         let edge = |bet: &Bet| {
             let event = self.events.get(bet.event as usize);
@@ -30,34 +30,61 @@ impl Evidence {
             gain(b).total_cmp(&gain(a)).then_with(|| edge(b).total_cmp(&edge(a)))
         };
         let won = |bet: &&Bet| bet.gain.unwrap_or_else(|| edge(bet)) > 0.0;
-        let mut wins: Vec<&Bet> = self.bets.iter().filter(won).collect();
-        wins.par_sort_by(|a, b| {
-            (a.investor, a.event).cmp(&(b.investor, b.event)).then_with(|| by_gain(a, b))
-        });
-        wins.dedup_by_key(|bet| (bet.investor, bet.event));
-        // The gain is kept beside each bet, as following pointers is what a large sort costs.
-        let mut keyed: Vec<(f64, &Bet)> =
-            wins.into_iter().map(|bet| (bet.gain.unwrap_or(0.0), bet)).collect();
-        keyed.par_sort_by(|a, b| b.0.total_cmp(&a.0).then_with(|| by_gain(&a.1, &b.1)));
-        let wins: Vec<&Bet> = keyed.into_iter().map(|keyed| keyed.1).collect();
-
-        let mut by_size: Vec<(usize, f32)> =
-            wins.iter().enumerate().filter_map(|(i, bet)| Some((i, bet.size_ratio?))).collect();
-        by_size.par_sort_by(|a, b| b.1.total_cmp(&a.1));
-        let mut size_ranks = vec![None; wins.len()];
-        by_size.iter().zip(1..).for_each(|(&(i, _), rank)| size_ranks[i] = Some(rank));
-
-        let items = wins.into_iter().zip(size_ranks).zip(1..);
-        let unusual = |bet: &Bet, rank: Option<usize>| {
-            bet.size_ratio > Some(1.0) && rank.is_some_and(|rank| rank <= top)
+        let mut wins: Vec<Win> = Vec::new();
+        for own in self.bets.chunk_by(|a, b| a.investor == b.investor) {
+            let mut own: Vec<&Bet> = own.iter().filter(won).collect();
+            own.sort_by(|a, b| a.event.cmp(&b.event).then_with(|| by_gain(a, b)));
+            own.dedup_by_key(|bet| bet.event);
+            wins.extend(own.into_iter().map(|bet| Win {
+                gain: bet.gain.unwrap_or(0.0),
+                size: bet.size_ratio,
+                bet,
+            }));
+        }
+        let ids = |win: &Win| (win.bet.investor, win.bet.event);
+        let gain_order = |a: &Win, b: &Win| {
+            let tied = || by_gain(&a.bet, &b.bet).then(ids(a).cmp(&ids(b)));
+            b.gain.total_cmp(&a.gain).then_with(tied)
         };
-        items
-            .filter(|&((bet, size_rank), rank)| rank <= top || unusual(bet, size_rank))
-            .map(|((bet, size_rank), rank)| ReviewItem {
-                bet: bet.clone(),
-                gain_rank: bet.gain.and(Some(rank)),
-                size_rank,
-            })
-            .collect()
+        let size_order = |a: &Win, b: &Win| {
+            let size = |win: &Win| win.size.unwrap_or(-1.0);
+            size(b).total_cmp(&size(a)).then_with(|| gain_order(a, b))
+        };
+
+        let mut listed = first(&mut wins, top, gain_order).to_vec();
+        listed.extend(first(&mut wins, top, size_order).iter().filter(|win| win.size > Some(1.0)));
+        listed.sort_by(size_order);
+        listed.dedup_by_key(|win| ids(win));
+        let mut sized: Vec<_> =
+            listed.iter().copied().zip(ranks(&listed, &wins, size_order)).collect();
+        sized.sort_by(|a, b| gain_order(&a.0, &b.0));
+        listed.sort_by(gain_order);
+        let item = |((win, size_rank), gain_rank): ((Win, usize), usize)| ReviewItem {
+            bet: win.bet.clone(),
+            gain_rank: win.bet.gain.and(Some(gain_rank)),
+            size_rank: win.size.and(Some(size_rank)),
+        };
+        sized.into_iter().zip(ranks(&listed, &wins, gain_order)).map(item).collect()
     }
+}
+
+/// A winning bet, beside what it is ordered by: following pointers would cost most of the time.
+#[derive(Clone, Copy)]
+struct Win<'a> {
+    gain: f64,
+    size: Option<f32>,
+    bet: &'a Bet,
+}
+
+/// The `count` that come first, in any order.
+fn first<T>(all: &mut [T], count: usize, order: impl Fn(&T, &T) -> Ordering) -> &[T] {
+    if count < all.len() { all.select_nth_unstable_by(count, order).0 } else { all }
+}
+
+/// The place among `all`, from 1, of each of the `sorted` few.
+fn ranks<T>(sorted: &[T], all: &[T], order: impl Fn(&T, &T) -> Ordering) -> Vec<usize> {
+    let mut ranks = vec![0; sorted.len() + 1];
+    all.iter().for_each(|one| ranks[sorted.partition_point(|few| order(few, one).is_lt())] += 1);
+    (1..ranks.len()).for_each(|at| ranks[at] += ranks[at - 1]);
+    ranks
 }

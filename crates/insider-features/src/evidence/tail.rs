@@ -24,12 +24,22 @@ impl Draw {
         self.points.iter().copied().zip(self.chance).filter(|outcome| outcome.1 > 0.0)
     }
 
+    /// The least and the most points that can be drawn.
+    fn range(&self) -> [i32; 2] {
+        let (mut least, mut most) = (i32::MAX, i32::MIN);
+        for (&points, &chance) in self.points.iter().zip(&self.chance) {
+            least = least.min(if chance > 0.0 { points } else { i32::MAX });
+            most = most.max(if chance > 0.0 { points } else { i32::MIN });
+        }
+        if least <= most { [least, most] } else { [0; 2] }
+    }
+
     fn least(&self) -> i32 {
-        self.outcomes().map(|outcome| outcome.0).min().unwrap_or(0)
+        self.range()[0]
     }
 
     fn most(&self) -> i32 {
-        self.outcomes().map(|outcome| outcome.0).max().unwrap_or(0)
+        self.range()[1]
     }
 
     pub fn mean_and_variance(&self) -> (f64, f64) {
@@ -84,14 +94,17 @@ fn convolve(draws: &[Draw]) -> (Vec<f64>, i64, f64) {
     /// Sums that stay in registers while every outcome adds to them.
     const LANES: usize = 16;
     // Zeros on both sides let the loop read past the ends.
-    let margin = draws.iter().map(|draw| (draw.most() - draw.least()) as usize).max().unwrap_or(0);
+    let ranges: Vec<[i32; 2]> = draws.iter().map(Draw::range).collect();
+    let margin = ranges.iter().map(|[least, most]| (most - least) as usize).max().unwrap_or(0);
+    // The sums spread slowest, and so cost least, if the narrow draws come first.
+    let mut order: Vec<_> = draws.iter().zip(ranges).collect();
+    order.sort_by_key(|(_, [least, most])| most - least);
     let (mut chances, mut next) = (vec![0.0; margin + 1], Vec::new());
     chances[margin] = 1.0;
     // `chances[start + i]` is the chance of the sum `lowest + i`, for `i` below `count`.
     let (mut start, mut count, mut lowest, mut folded) = (margin, 1, 0_i64, 0.0);
     let mut shifts: Vec<(usize, f64)> = Vec::with_capacity(LEVELS);
-    for draw in draws {
-        let least = draw.least();
+    for (draw, [least, most]) in order {
         shifts.clear();
         for (points, chance) in draw.outcomes() {
             match shifts.last_mut() {
@@ -99,7 +112,7 @@ fn convolve(draws: &[Draw]) -> (Vec<f64>, i64, f64) {
                 _ => shifts.push(((points - least) as usize, chance)),
             }
         }
-        let length = (count + (draw.most() - least) as usize).next_multiple_of(LANES);
+        let length = (count + (most - least) as usize).next_multiple_of(LANES);
         chances.truncate(start + count);
         chances.resize(start + length, 0.0);
         next.resize(margin + length, 0.0);

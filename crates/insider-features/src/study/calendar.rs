@@ -114,9 +114,11 @@ pub(crate) fn company_days(market_days: &[Date], company: &Company) -> Days {
 }
 
 fn span(company: &Company) -> Option<(Date, Date)> {
-    let trades = company.trades.iter().map(|t| t.date);
-    let dates = trades.chain(company.bars.iter().map(|b| b.date));
-    let dates = dates.chain(company.releases.iter().map(|r| r.date));
+    // An investor's trades are in date order, and so are the bars.
+    let runs = company.trades.chunk_by(|a, b| a.investor == b.investor);
+    let trades = runs.flat_map(|own| [own[0].date, own[own.len() - 1].date]);
+    let bars = company.bars.first().into_iter().chain(company.bars.last());
+    let dates = trades.chain(bars.map(|b| b.date)).chain(company.releases.iter().map(|r| r.date));
     dates.map(|d| (d, d)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
 }
 

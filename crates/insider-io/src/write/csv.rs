@@ -39,9 +39,14 @@ pub fn write_csv(table: &Table, mut out: impl Write) -> io::Result<()> {
         csv.buffer
     };
     let firsts: Vec<usize> = (0..table.len()).step_by(PIECE).collect();
-    for firsts in firsts.chunks(PIECES) {
-        let pieces: Vec<Vec<u8>> = firsts.par_iter().copied().map(piece).collect();
-        pieces.iter().try_for_each(|piece| out.write_all(piece))?;
+    let mut ready: Vec<Vec<u8>> = Vec::new();
+    // One batch is written while the next is formatted, so an empty one comes last.
+    for firsts in firsts.chunks(PIECES).chain([&[][..]]) {
+        let written = std::mem::take(&mut ready);
+        rayon::in_place_scope(|scope| {
+            scope.spawn(|_| ready = firsts.par_iter().copied().map(piece).collect());
+            written.iter().try_for_each(|piece| out.write_all(piece))
+        })?;
     }
     out.flush()
 }
