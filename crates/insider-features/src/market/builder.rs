@@ -1,4 +1,5 @@
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use jiff::civil::Date;
 use rayon::prelude::*;
@@ -6,6 +7,10 @@ use rayon::prelude::*;
 use super::names::Names;
 use super::{Bar, Company, Execution, InvestorId, Market, Release};
 use crate::{Announcement, Error, Price, RecordError, Trade};
+
+/// Trades that wait for their investors' numbers. Looked up one by one, in a large
+/// market in date order, each would wait for memory.
+const BATCH: usize = 512;
 
 /// Collects records, in any order, into a [`Market`].
 ///
@@ -20,6 +25,9 @@ pub struct MarketBuilder {
     companies: Vec<Company>,
     market_returns: Vec<(Date, f64)>,
     attributes: Vec<(u32, String, String)>,
+    /// Each with its company, and its investor's place in `waiting_names`.
+    waiting: Vec<(usize, Range<usize>, Execution)>,
+    waiting_names: String,
 }
 
 impl MarketBuilder {
@@ -35,9 +43,26 @@ impl MarketBuilder {
         for (field, number) in numbers {
             number.map_or(Ok(()), |n| require_positive(field, n))?;
         }
-        let company = self.company(trade.company)?;
-        let investor = InvestorId(self.investors.number("investor", trade.investor)?);
-        self.companies[company].trades.push(Execution::new(investor, &trade));
+        if self.waiting.len() == BATCH {
+            self.file_waiting()?;
+        }
+        let (company, start) = (self.company(trade.company)?, self.waiting_names.len());
+        self.waiting_names.push_str(trade.investor);
+        let name = start..self.waiting_names.len();
+        self.waiting.push((company, name, Execution::new(InvestorId(0), &trade)));
+        Ok(())
+    }
+
+    fn file_waiting(&mut self) -> Result<(), RecordError> {
+        let names = self.waiting.iter().map(|trade| &self.waiting_names[trade.1.clone()]);
+        let numbers = self.investors.known(names.clone()).into_iter().zip(names);
+        let numbers = numbers
+            .map(|(known, name)| known.map_or_else(|| self.investors.number("investor", name), Ok));
+        let numbers = numbers.collect::<Result<Vec<_>, _>>()?;
+        for ((company, _, trade), number) in self.waiting.drain(..).zip(numbers) {
+            self.companies[company].trades.push(trade.made_by(InvestorId(number)));
+        }
+        self.waiting_names.clear();
         Ok(())
     }
 
@@ -142,6 +167,7 @@ impl MarketBuilder {
     /// differ: whichever were kept, the result would depend on row order. An
     /// investor's several values of one attribute are joined by `; `.
     pub fn finish(mut self) -> Result<Market, Error> {
+        self.file_waiting().map_err(|cause| Error::param("investors", "fewer than 2³²", cause))?;
         let (investor_names, investor_places) = self.investors.sorted();
         let (company_names, company_places) = self.company_names.sorted();
         let renumber = |id: InvestorId| InvestorId(investor_places[id.index()]);
@@ -183,7 +209,9 @@ fn sort_company(
     renumber: impl Fn(InvestorId) -> InvestorId,
 ) -> Result<(), Error> {
     company.trades.iter_mut().for_each(|t| t.investor = renumber(t.investor));
-    company.trades.sort_unstable_by_key(Execution::key);
+    company.trades.sort_unstable_by(|a, b| {
+        (a.investor, a.date).cmp(&(b.investor, b.date)).then_with(|| a.key().cmp(&b.key()))
+    });
     // Some allocators ignore `shrink_to_fit` unless it frees half.
     company.trades = company.trades.clone();
     company.insiders.iter_mut().for_each(|id| *id = renumber(*id));

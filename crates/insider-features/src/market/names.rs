@@ -34,6 +34,12 @@ impl Names {
         Ok(number)
     }
 
+    /// The numbers of those `names` that are short and known. Their cache misses overlap.
+    pub fn known<'a>(&self, names: impl Iterator<Item = &'a str>) -> Vec<Option<u32>> {
+        let keys: Vec<_> = names.map(packed).collect();
+        keys.iter().map(|key| self.short.get(key.as_ref()?).copied()).collect()
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = &str> {
         self.names.iter().map(String::as_str)
     }
