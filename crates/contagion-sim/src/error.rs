@@ -1,5 +1,3 @@
-use tipoff_core::Cancelled;
-
 /// Why a network, a simulation or an inference failed. Agents and episodes count from 0.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
@@ -73,24 +71,10 @@ pub enum Error {
     Cancelled,
 }
 
-impl From<Cancelled> for Error {
-    fn from(_: Cancelled) -> Self {
-        Self::Cancelled
-    }
-}
-
-tipoff_core::param_checks!(Error);
+tipoff_core::checks!(Error: Param, Shape, Limit, Cancelled);
 
 pub(crate) fn require_share(name: &'static str, value: f64) -> Result<(), Error> {
     require((0.0..=1.0).contains(&value), name, "between 0 and 1", value)
-}
-
-pub(crate) fn require_size(what: &'static str, need: usize, got: usize) -> Result<(), Error> {
-    if need == got { Ok(()) } else { Err(Error::Shape { what, need, got }) }
-}
-
-pub(crate) fn require_within(what: &'static str, limit: usize, got: usize) -> Result<(), Error> {
-    if got <= limit { Ok(()) } else { Err(Error::Limit { what, limit, got }) }
 }
 
 pub(crate) fn require_agent(agent: usize, agents: usize) -> Result<(), Error> {

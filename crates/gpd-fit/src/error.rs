@@ -1,6 +1,5 @@
 use ndarray::ArrayView2;
 use persistence::MAX_MAGNITUDE;
-use tipoff_core::Cancelled;
 
 /// Why a fit or a test failed. Rows and columns count from 0.
 #[derive(Debug, thiserror::Error)]
@@ -73,11 +72,7 @@ pub enum Error {
     Cancelled,
 }
 
-impl From<Cancelled> for Error {
-    fn from(_: Cancelled) -> Self {
-        Self::Cancelled
-    }
-}
+tipoff_core::checks!(Error: Param, Cancelled);
 
 impl From<persistence::Error> for Error {
     fn from(error: persistence::Error) -> Self {
@@ -87,8 +82,6 @@ impl From<persistence::Error> for Error {
         }
     }
 }
-
-tipoff_core::param_checks!(Error);
 
 pub(crate) fn require_finite(name: &'static str, values: ArrayView2<f64>) -> Result<(), Error> {
     match values.indexed_iter().find(|(_, x)| !(0.0..=MAX_MAGNITUDE).contains(&x.abs())) {

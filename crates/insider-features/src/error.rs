@@ -94,11 +94,7 @@ pub enum Error {
     Cancelled,
 }
 
-impl From<tipoff_core::Cancelled> for Error {
-    fn from(_: tipoff_core::Cancelled) -> Self {
-        Self::Cancelled
-    }
-}
+tipoff_core::checks!(Error: Param, Cancelled);
 
 fn nearest_events(dates: &[Date]) -> String {
     match dates.iter().map(Date::to_string).collect::<Vec<_>>().join(", ") {
@@ -110,5 +106,3 @@ fn nearest_events(dates: &[Date]) -> String {
 fn list(kinds: &[String]) -> String {
     if kinds.is_empty() { "none (add a `kind` column)".into() } else { kinds.join(", ") }
 }
-
-tipoff_core::param_checks!(Error);

@@ -117,11 +117,7 @@ pub enum Error {
     Cancelled,
 }
 
-impl From<tipoff_core::Cancelled> for Error {
-    fn from(_: tipoff_core::Cancelled) -> Self {
-        Self::Cancelled
-    }
-}
+tipoff_core::checks!(Error: Cancelled);
 
 impl Error {
     /// Unwraps an `Error` that had to pass through [`io::Read`].

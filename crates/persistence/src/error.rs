@@ -1,5 +1,4 @@
 use ndarray::{ArrayView, Dimension};
-use tipoff_core::Cancelled;
 
 use crate::grid::unravel;
 
@@ -63,13 +62,7 @@ pub enum Error {
     Cancelled,
 }
 
-impl From<Cancelled> for Error {
-    fn from(_: Cancelled) -> Self {
-        Self::Cancelled
-    }
-}
-
-tipoff_core::param_checks!(Error);
+tipoff_core::checks!(Error: Param, Limit, Cancelled);
 
 pub(crate) fn is_ordinary(value: f64) -> bool {
     value.abs() <= MAX_MAGNITUDE
@@ -80,10 +73,6 @@ pub(crate) fn require_scale(name: &'static str, value: f64) -> Result<(), Error>
         true => Ok(()),
         false => Err(Error::param(name, "between 1e-30 and 1e30", value)),
     }
-}
-
-pub(crate) fn require_within(what: &'static str, limit: usize, got: usize) -> Result<(), Error> {
-    if got <= limit { Ok(()) } else { Err(Error::Limit { what, limit, got }) }
 }
 
 /// Names the first element that is not an ordinary number.

@@ -5,37 +5,14 @@ pub use tipoff_cluster::MAX_MAGNITUDE;
 
 use crate::Error;
 
-tipoff_core::param_checks!(Error);
+tipoff_core::checks!(Error: Param, Shape, Limit, Value, Cancelled);
 
 pub(crate) fn require_positive(name: &'static str, value: f64) -> Result<(), Error> {
     require(value > 0.0 && value.is_finite(), name, "finite and above 0", value)
 }
 
-pub(crate) fn require_size(what: &'static str, need: usize, got: usize) -> Result<(), Error> {
-    (need == got).then_some(()).ok_or(Error::Shape { what, need, got })
-}
-
 pub(crate) fn require_at_least(what: &'static str, need: usize, got: usize) -> Result<(), Error> {
     (got >= need).then_some(()).ok_or(Error::TooFew { what, need, got })
-}
-
-pub(crate) fn require_within(what: &'static str, limit: usize, got: usize) -> Result<(), Error> {
-    (got <= limit).then_some(()).ok_or(Error::Limit { what, limit, got })
-}
-
-/// Names the first cell that fails `holds`.
-pub(crate) fn require_cells(
-    x: ArrayView2<f64>,
-    need: &'static str,
-    holds: impl Fn(f64) -> bool,
-) -> Result<(), Error> {
-    if !x.fold(false, |any, &value| any | !holds(value)) {
-        return Ok(());
-    }
-    match x.indexed_iter().find(|(_, value)| !holds(**value)) {
-        Some(((row, col), &got)) => Err(Error::Value { row, col, need, got }),
-        None => Ok(()),
-    }
 }
 
 pub(crate) fn require_finite(x: ArrayView2<f64>) -> Result<(), Error> {

@@ -1,5 +1,3 @@
-use tipoff_core::Cancelled;
-
 /// Why a fit or a prediction failed. Rows and columns count from 0.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
@@ -93,12 +91,6 @@ pub enum Error {
     /// The watch asked to stop.
     #[error("cancelled")]
     Cancelled,
-}
-
-impl From<Cancelled> for Error {
-    fn from(_: Cancelled) -> Self {
-        Self::Cancelled
-    }
 }
 
 impl From<tipoff_cluster::Error> for Error {

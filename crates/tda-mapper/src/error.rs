@@ -57,14 +57,4 @@ pub enum Error {
     Cancelled,
 }
 
-impl From<tipoff_core::Cancelled> for Error {
-    fn from(_: tipoff_core::Cancelled) -> Self {
-        Self::Cancelled
-    }
-}
-
-tipoff_core::param_checks!(Error);
-
-pub(crate) fn require_size(what: &'static str, need: usize, got: usize) -> Result<(), Error> {
-    (need == got).then_some(()).ok_or(Error::Shape { what, need, got })
-}
+tipoff_core::checks!(Error: Param, Shape, Cancelled);

@@ -1,5 +1,4 @@
 use ndarray::ArrayView2;
-use tipoff_core::Cancelled;
 
 /// The largest absolute value allowed in data, so that sums of squares stay finite.
 pub const MAX_MAGNITUDE: f64 = 1e100;
@@ -56,31 +55,7 @@ pub enum Error {
     Cancelled,
 }
 
-impl From<Cancelled> for Error {
-    fn from(_: Cancelled) -> Self {
-        Self::Cancelled
-    }
-}
-
-tipoff_core::param_checks!(Error);
-
-pub(crate) fn require_size(what: &'static str, need: usize, got: usize) -> Result<(), Error> {
-    if need == got { Ok(()) } else { Err(Error::Shape { what, need, got }) }
-}
-
-/// Names the first cell that fails `holds`.
-pub(crate) fn require_cells(
-    x: ArrayView2<f64>,
-    need: &'static str,
-    holds: impl Fn(f64) -> bool,
-) -> Result<(), Error> {
-    // The fold has no branch, so the usual case runs at the speed of memory.
-    if x.fold(true, |all, &value| all & holds(value)) {
-        return Ok(());
-    }
-    let culprit = x.indexed_iter().find(|(_, value)| !holds(**value));
-    culprit.map_or(Ok(()), |((row, col), &got)| Err(Error::Value { row, col, need, got }))
-}
+tipoff_core::checks!(Error: Param, Shape, Value, Cancelled);
 
 pub(crate) fn require_finite(x: ArrayView2<f64>) -> Result<(), Error> {
     require_cells(x, "a number between -1e100 and 1e100", |value| value.abs() <= MAX_MAGNITUDE)

@@ -9,9 +9,10 @@
 //! | Show rows as named columns | [`Table`] |
 //! | Version what is stored | [`Format`] |
 //! | Adjust p-values | [`benjamini_hochberg`], [`holm`] |
-//! | Write a settings struct's setters and checks | [`setters!`], [`param_checks!`] |
+//! | Write a settings struct's setters and checks | [`setters!`], [`checks!`] |
 
 mod adjust;
+mod checks;
 mod format;
 mod params;
 mod progress;

@@ -37,6 +37,14 @@ pub struct Stage<'a> {
     watch: &'a dyn Watch,
 }
 
+impl std::fmt::Debug for Stage<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let Self { name, total, done, .. } = self;
+        let mut fields = f.debug_struct("Stage");
+        fields.field("name", name).field("total", total).field("done", done).finish_non_exhaustive()
+    }
+}
+
 impl<'a> Stage<'a> {
     /// A stage of `total` units, none of them finished.
     pub fn new(name: &'static str, total: usize, watch: &'a dyn Watch) -> Self {

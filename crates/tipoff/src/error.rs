@@ -50,11 +50,7 @@ pub enum Error {
     Io(insider_io::Error),
 }
 
-impl From<tipoff_core::Cancelled> for Error {
-    fn from(_: tipoff_core::Cancelled) -> Self {
-        Self::Cancelled
-    }
-}
+tipoff_core::checks!(Error: Param, Cancelled);
 
 /// A library's cancellation is the pipeline's, so that callers match one variant.
 macro_rules! wrap {
@@ -79,5 +75,3 @@ wrap! {
     "ml": Ml(tabular_ml);
     "sim": Sim(contagion_sim);
 }
-
-tipoff_core::param_checks!(Error);
