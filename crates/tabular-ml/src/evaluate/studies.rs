@@ -29,6 +29,17 @@ impl TaskCount {
     }
 }
 
+fn is_of(name: &str, window: &str) -> bool {
+    name.strip_suffix(window).is_some_and(|stem| stem.ends_with(['_', ' ']))
+}
+
+impl Dataset {
+    /// Whether [`EvaluateParams::window_study`] finds a feature for `window`.
+    pub fn has_window(&self, window: &str) -> bool {
+        self.frame.columns().any(|(name, _)| is_of(name, window))
+    }
+}
+
 impl EvaluateParams {
     /// Evaluates `pipeline` with each of `thresholds` as its [screening
     /// threshold](crate::prepare::ScreenParams::threshold): the multi-task paper's Table 5. It
@@ -62,6 +73,46 @@ impl EvaluateParams {
             .iter()
             .map(|&threshold| self.evaluate_with(&with(threshold), data, &watch))
             .collect()
+    }
+
+    /// Evaluates `pipeline` for each of `windows`, without the features of the others: the NSGA
+    /// paper's Tables 5 to 11. A window is the last word of its features' names, such as `30` in
+    /// `volatility_30`. It costs an evaluation each.
+    ///
+    /// # Errors
+    /// [`Error::Param`] for a window that has no feature, and as [`Self::evaluate`].
+    pub fn window_study(
+        &self,
+        pipeline: &PipelineParams,
+        data: &Dataset,
+        windows: &[impl AsRef<str>],
+    ) -> Result<Vec<Evaluation>, Error> {
+        self.window_study_with(pipeline, data, windows, unwatched)
+    }
+
+    /// [`Self::window_study`], reporting the folds of each evaluation.
+    ///
+    /// # Errors
+    /// As [`Self::window_study`], and [`Error::Cancelled`].
+    pub fn window_study_with(
+        &self,
+        pipeline: &PipelineParams,
+        data: &Dataset,
+        windows: &[impl AsRef<str>],
+        watch: impl Watch,
+    ) -> Result<Vec<Evaluation>, Error> {
+        let windows = || windows.iter().map(AsRef::as_ref);
+        for window in windows() {
+            require(data.has_window(window), "windows", "endings of features' names", window)?;
+        }
+        let study = |window| {
+            let belongs =
+                |name: &str| is_of(name, window) || !windows().any(|other| is_of(name, other));
+            let mut data = data.clone();
+            data.frame = data.frame.filter(belongs);
+            self.evaluate_with(pipeline, &data, &watch)
+        };
+        windows().map(study).collect()
     }
 
     /// Evaluates `pipeline` on sets of two tasks, then three, up to all: the multi-task paper's

@@ -146,3 +146,21 @@ fn the_studies_cover_every_threshold_and_number_of_tasks() {
     assert!(names == &["a", "c"] && run.scores.iter().all(|score| score.row % 3 != 1));
     assert!(study[1].mean(Metric::Auc).unwrap() > 0.9);
 }
+
+#[test]
+fn a_window_keeps_its_own_features_and_those_of_no_window() {
+    let (x, labels) = table(240, 3, 0);
+    let named = |columns: &[(&str, usize)]| {
+        let add = |frame: tabular_ml::Frame, &(name, at): &(&str, usize)| {
+            frame.with(name, x.column(at).to_vec()).unwrap()
+        };
+        Dataset::new(columns.iter().fold(Default::default(), add), labels.clone())
+    };
+    let all = [("gain_30", 0), ("size130", 1), ("gain 60", 2)];
+    let params = EvaluateParams::default().metrics(MetricParams::default().resamples(0));
+    let pipeline = Preset::Logistic.params(0);
+    let alone = [&all[..2], &all[1..]].map(|own| params.evaluate(&pipeline, &named(own)).unwrap());
+    assert_eq!(params.window_study(&pipeline, &named(&all), &["30", "60"]).unwrap(), alone);
+    let error = params.window_study(&pipeline, &named(&all), &["90"]).unwrap_err();
+    assert!(matches!(error, Error::Param { name: "windows", .. }));
+}

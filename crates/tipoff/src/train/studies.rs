@@ -51,17 +51,13 @@ pub struct StudyResults {
     pub window_friedman: Option<Friedman>,
 }
 
-fn is_of(name: &str, window: &str) -> bool {
-    name.strip_suffix(window).is_some_and(|stem| stem.ends_with(['_', ' ']))
-}
-
 impl Studies {
     /// Refuses before any model is fitted.
     pub(super) fn check(&self, data: &Dataset) -> Result<(), Error> {
         let has_tasks = self.task_sets.is_none() || data.task.is_some();
         require(has_tasks, "--task", "given to study the number of tasks", format_args!("none"))?;
         self.windows.iter().try_for_each(|window| {
-            let exists = data.frame.columns().any(|(name, _)| is_of(name, window));
+            let exists = data.has_window(window);
             require(exists, "--study-windows", "the ending of some feature's name", window)
         })
     }
@@ -108,13 +104,8 @@ impl TrainParams {
         }
         let mut accuracies = Array2::zeros((windows.len(), entrants.len()));
         for (model, (name, params)) in entrants.iter().enumerate() {
-            for (trial, window) in windows.iter().enumerate() {
-                let mut data = data.clone();
-                let belongs = |name: &str| {
-                    is_of(name, window) || !windows.iter().any(|other| is_of(name, other))
-                };
-                data.frame = data.frame.filter(belongs);
-                let run = evaluator.evaluate_with(params, &data, watch)?;
+            let runs = evaluator.window_study_with(params, data, windows, watch)?;
+            for (trial, (window, run)) in windows.iter().zip(runs).enumerate() {
                 accuracies[[trial, model]] =
                     run.metrics.value(Metric::Accuracy).unwrap_or(f64::NAN);
                 rows.push(row("window", window.clone(), name, &run));
