@@ -56,9 +56,9 @@ impl Edgar {
         }
         out.publish()?;
 
-        let planned = edgar.trades().filter(|trade| trade.planned == Some(true)).count();
+        let planned = edgar.trades().filter(|trade| trade.prearranged() == Some(true)).count();
         let mut lines = vec![format!(
-            "Read {} with {}, on {}. Wrote {} ({} under a plan) and {} to {}.",
+            "Read {} with {}, on {}. Wrote {} ({} planned or automatic) and {} to {}.",
             count(edgar.filings.len(), "filing"),
             count(edgar.transactions.len(), "transaction"),
             count(edgar.companies.len(), "company"),

@@ -24,6 +24,7 @@
 //! ```
 
 mod amend;
+mod automatic;
 mod companies;
 mod current;
 mod dataset;

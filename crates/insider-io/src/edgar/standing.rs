@@ -63,6 +63,15 @@ pub struct Transaction {
     pub standing: Standing,
     /// Whether it ran under a Rule 10b5-1 plan, by any filing that reports it.
     pub planned: Option<bool>,
+    /// Whether it is [automatic](Filing::is_automatic), by any filing that reports it.
+    pub automatic: bool,
+}
+
+impl Transaction {
+    /// Whether its day was fixed beforehand, by a plan or automatically, so that it is no bet.
+    pub fn prearranged(&self) -> Option<bool> {
+        if self.automatic { Some(true) } else { self.planned }
+    }
 }
 
 impl Line {
@@ -116,6 +125,7 @@ pub(super) fn resolve(filings: &[Filing], first: usize) -> Vec<Transaction> {
             line,
             standing: alone(filing, row),
             planned: filing.planned(row),
+            automatic: filing.is_automatic(row),
         }));
         if filing.is_amendment() {
             super::amend::apply(&mut ledger, at, start);
@@ -195,6 +205,7 @@ impl<'a> Ledger<'a> {
                 taken.push(old);
                 self.rows[row].standing = Standing::Repeated(self.rows[old].filing);
                 self.rows[old].planned = self.rows[old].planned.max(self.rows[row].planned);
+                self.rows[old].automatic |= self.rows[row].automatic;
             }
         }
         for row in

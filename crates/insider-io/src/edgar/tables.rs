@@ -168,7 +168,7 @@ impl Edgar {
         out: &mut OutputFolder,
         key: Option<&Pseudonyms>,
     ) -> Result<(), Error> {
-        let rows = self.trades().map(|row| (self.source(row), row.planned));
+        let rows = self.trades().map(|row| (self.source(row), row.prearranged()));
         let mut rows: Vec<_> =
             rows.filter_map(|((f, line), planned)| Some((f, line, planned, lead(f)?))).collect();
         rows.sort_by_key(|(filing, line, ..)| (&filing.issuer.cik, line.date.text()));
@@ -286,6 +286,7 @@ impl Edgar {
         table
             .column("aff10b5one", move |row| filing(row).plan_box)
             .column("planned", |row| row.planned)
+            .column("automatic", |row| row.automatic)
             .column("footnote_ids", move |row| line(row).footnotes.join(";"))
             .column("footnotes", move |row| {
                 joined(filing(row).footnotes_of(line(row)).map(|n| &n.text), " | ")

@@ -104,6 +104,40 @@ fn a_plan_is_the_box_or_the_row_s_own_footnote() {
 }
 
 #[test]
+fn tax_sales_and_reinvested_dividends_are_no_bets() {
+    let purchase = "2024-03-04 P 100 7 900";
+    for (row, note, automatic) in [
+        (SALE, "Sold to meet the tax withholding due when stock units vested.", true),
+        (SALE, "A sell-to-cover sale, for taxes on the vesting of an award.", true),
+        (SALE, "The issuer required this sale. It was not a discretionary trade.", true),
+        (SALE, "A non-discretionary sale by the plan's agent.", true),
+        (SALE, "Sold for tax and estate planning.", false),
+        (SALE, "These shares were not sold to cover tax withholding.", false),
+        (SALE, "A discretionary sale.", false),
+        (SALE, "The shares had come from dividend reinvestment.", false),
+        (purchase, "Bought by a broker's dividend reinvestment program.", true),
+        (purchase, "Includes 12 shares bought by dividend reinvestment.", false),
+        (purchase, "The total is adjusted for dividends reinvested last year.", false),
+        (purchase, "A weighted average price.", false),
+    ] {
+        let more = format!(
+            "<aff10b5One>0</aff10b5One><footnotes><footnote id=\"F1\">{note}</footnote></footnotes>"
+        );
+        let other = "2024-03-05 S 50 7 850";
+        let edgar = read(&[("a.xml", form("4", &[7], &[&format!("{row} F1"), other], &more))]);
+        assert_eq!(edgar.transactions[0].planned, Some(false));
+
+        let folder = tempfile::tempdir().unwrap();
+        let mut out = OutputFolder::create(&folder).unwrap();
+        edgar.write(&mut out).unwrap();
+        out.publish().unwrap();
+        let market = read_market(&folder, &ReadParams::default()).unwrap().market;
+        let planned: Vec<_> = market.trades().map(|trade| trade.planned).collect();
+        assert_eq!(planned, [automatic, false], "{note}");
+    }
+}
+
+#[test]
 fn a_data_set_reads_alike_as_a_folder_and_as_a_zip() {
     let files = [
         (
