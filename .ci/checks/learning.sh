@@ -25,6 +25,6 @@ train "${indicators[@]}" --model boost,logistic,adaboost --smote --screen --shuf
 require_auc 0.44 0.56
 
 train --model logistic --drop industry
-grep -q '`exposed` is a likely leak' "$out/said"
-grep -q 'as dates.*`date`' "$out/said"
-grep -q 'share a value of.*`firm`.*stay on one side' "$out/said"
+grep -q '“exposed” is a likely leak' "$out/said"
+grep -q 'as dates.*“date”' "$out/said"
+grep -q 'share a value of.*“firm”.*stay on one side' "$out/said"

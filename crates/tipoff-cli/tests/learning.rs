@@ -78,7 +78,7 @@ fn trains_and_predicts_by_name_in_the_tables_order() {
     let desk = Desk::with(&cases());
     let said = desk.train(0, "--xgboost --drop sector");
     assert!(
-        said.contains("identifiers, unless named with --keep: `firm`") && said.contains("`date`")
+        said.contains("identifiers, unless named with --keep: “firm”") && said.contains("“date”")
     );
     assert!((0.8..0.97).contains(&desk.auc()));
     assert_eq!(desk.rows("out/importance.csv")[0]["feature"], "ret_30");
@@ -156,12 +156,12 @@ fn repeated_people_do_not_inflate_the_score_even_when_dropped() {
         )
     }));
     for options in ["--model forest", "--model forest --drop who"] {
-        assert!(desk.train(0, options).contains("`who` stay on one side"));
+        assert!(desk.train(0, options).contains("“who” stay on one side"));
         assert!(desk.auc() < 0.65, "{}", desk.auc());
     }
     assert!(
         desk.train(0, "--model forest --group height --keep height")
-            .contains("`who` are on both sides")
+            .contains("“who” are on both sides")
     );
 }
 
@@ -170,7 +170,7 @@ fn a_leak_is_named_everywhere() {
     let desk = Desk::with(&table("x,fine,charged", 100, |row| {
         format!("{},{},{}", noise(row, 1), if row % 4 == 0 { 500 + row } else { 0 }, row % 4 == 0)
     }));
-    assert!(desk.train(0, "").contains("`fine` is a likely leak"));
+    assert!(desk.train(0, "").contains("“fine” is a likely leak"));
     assert_eq!(desk.rows("out/metrics.csv")[0]["likely_leaks"], "fine");
     assert!(desk.get("out/report.html").contains("likely leak"));
     assert!(desk.train(0, "--drop fine").contains("better than chance"));

@@ -44,7 +44,7 @@ impl<'a> ExplainReport<'a> {
         let Some(Study { cases, .. }) = study else { return section };
         for leak in &cases.leaks {
             section.say(format!(
-                "`{}` is a likely leak: alone it has an AUC of {}. If it follows from the label, no \
+                "“{}” is a likely leak: alone it has an AUC of {}. If it follows from the label, no \
                  effect below means anything until the model is trained without it.",
                 leak.column,
                 number(leak.auc)
@@ -202,14 +202,14 @@ impl<'a> ExplainReport<'a> {
         for effect in effects {
             let name = &effect.feature;
             if let Err(why) = effect.average.estimate {
-                section.say(format!("`{name}` has no estimate: {why}."));
+                section.say(format!("“{name}” has no estimate: {why}."));
             } else if !effect.shared_with.is_empty() {
                 let others = some_of(&effect.shared_with);
                 section
-                    .say(format!("The effect of `{name}` cannot be told from that of {others}."));
+                    .say(format!("The effect of “{name}” cannot be told from that of {others}."));
             }
             for note in &effect.notes {
-                section.say(format!("`{name}`: {note}."));
+                section.say(format!("“{name}”: {note}."));
             }
         }
         section

@@ -42,7 +42,7 @@ impl<'a> TrainReport<'a> {
         let mut section = Section::new("Warnings");
         for leak in &self.cases.leaks {
             section.say(format!(
-                "`{}` is a likely leak: alone it has an AUC of {}. If it is not known before a case \
+                "“{}” is a likely leak: alone it has an AUC of {}. If it is not known before a case \
                  is decided, the scores mean nothing until it is left out with --drop.",
                 leak.column,
                 number(leak.auc)
@@ -90,7 +90,7 @@ impl<'a> TrainReport<'a> {
             let names: Vec<_> = excluded
                 .iter()
                 .filter(|(_, own)| *own == reason)
-                .map(|(name, _)| format!("`{name}`"))
+                .map(|(name, _)| format!("“{name}”"))
                 .collect();
             if !names.is_empty() {
                 section.say(format!(
@@ -137,7 +137,7 @@ impl<'a> TrainReport<'a> {
         ]));
         if contenders.len() > 1 {
             section.say(format!(
-                "`{}` has the highest AUC and is saved. The best of {} is partly lucky, so expect a \
+                "“{}” has the highest AUC and is saved. The best of {} is partly lucky, so expect a \
                  little less of it on new cases.",
                 self.training.best().name,
                 contenders.len()
@@ -200,7 +200,7 @@ impl<'a> TrainReport<'a> {
         let model = &self.training.model;
         let mut section = Section::new("The saved model");
         section.say(format!(
-            "model.json is `{}`, fitted to all rows. Its probabilities for those same rows are too \
+            "model.json is “{}”, fitted to all rows. Its probabilities for those same rows are too \
              sure; scores.csv has fair ones.",
             self.training.best().name
         ));
@@ -268,5 +268,5 @@ fn friedman_words(test: &Friedman, dependence: &str) -> String {
 }
 
 fn quoted(names: &[impl AsRef<str>]) -> String {
-    some_of(&names.iter().map(|name| format!("`{}`", name.as_ref())).collect::<Vec<_>>())
+    some_of(&names.iter().map(|name| format!("“{}”", name.as_ref())).collect::<Vec<_>>())
 }
