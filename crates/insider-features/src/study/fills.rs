@@ -83,7 +83,9 @@ fn fill(company: &CompanyStudy, trade: &Execution, scales: &Scales) -> (Fill, Op
     let mistyped = far && !scales.shifted[day] && day >= scales.first_agreement;
 
     let paid = trade.share_price().filter(|_| !off_scale);
-    let money_price = trade.share_price().filter(|_| !mistyped).or(close);
+    // A low price may be another class of share, so nobody is charged with more than they state.
+    let overstated = mistyped && gap.is_some_and(|gap| gap > 0.0);
+    let money_price = trade.share_price().filter(|_| !overstated).or(close);
     let fill = Fill {
         day,
         market_open: days[day] == trade.date,

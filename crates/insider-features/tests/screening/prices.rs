@@ -144,15 +144,16 @@ fn a_split_missing_from_the_table_or_small_and_already_applied_shows_no_profit()
 
 #[test]
 fn a_far_price_is_money_as_paid_unless_earlier_trades_show_it_mistyped() {
-    let value = |earlier_trade: bool| {
+    let value = |times: f64, earlier_trade: bool| {
         let mut fixture = Fixture::new(9);
         let close = fixture.closes[43];
-        fixture.add(fixture.order("A", 43, -1.0).filled(100.0, 20.0 * close));
+        fixture.add(fixture.order("A", 43, -1.0).filled(100.0, times * close));
         if earlier_trade {
             fixture.add(fixture.order("B", 5, 1.0));
         }
         evidence(&fixture.finish()).bets[0].value.unwrap() / (100.0 * close)
     };
-    assert_close(value(false), 20.0);
-    assert_close(value(true), 1.0);
+    assert_close(value(20.0, false), 20.0);
+    assert_close(value(20.0, true), 1.0);
+    assert_close(value(0.2, true), 0.2);
 }
