@@ -1,7 +1,9 @@
 //! Applies an amendment, which may restate all, some or none of the original's rows.
 
+use super::balance::level;
 use super::filing::{Filing, Line};
 use super::standing::{Ledger, Standing, agree};
+use crate::spelling::text::words;
 
 /// Filers give the day of signing or of acceptance as often as the filing date.
 const DATE_SLACK_HOURS: i64 = 4 * 24;
@@ -32,18 +34,68 @@ pub(super) fn apply(ledger: &mut Ledger, at: usize, start: usize) {
     if fresh.is_empty() && amendment.plan_box == Some(true) {
         originals.iter().for_each(|&row| ledger.rows[row].planned = Some(true));
     }
+    if fresh.is_empty() {
+        return withdraw_cancelled(ledger, at, &originals);
+    }
 
-    pair(ledger, &mut originals, &mut fresh, Likeness::Same);
+    let only_adds = says_omitted(amendment);
+    let further = continuing(ledger, &originals, &fresh);
+    fresh.retain(|row| !(only_adds && further.contains(row)));
+    let is_same = |likeness, _| likeness == Likeness::Same;
+    pair(ledger, &mut originals, &mut fresh, is_same);
     // The original may be named by a wrong date, or by none.
     let mut others: Vec<usize> = own
         .into_iter()
         .filter(|&row| !matches!(ledger.rows[row].standing, Standing::Amended(_)))
         .collect();
-    let only_adds = says_omitted(amendment);
-    if !only_adds {
-        pair(ledger, &mut others, &mut fresh, Likeness::Same);
-        replace_regrouped(ledger, &mut originals, &mut fresh);
-        pair(ledger, &mut originals, &mut fresh, Likeness::SameDayAndCode);
+    if only_adds {
+        // Shares that were left out of a lot make a larger lot in its place.
+        let is_grown = |likeness, same_start| likeness == Likeness::OneCellDiffers && same_start;
+        return pair(ledger, &mut originals, &mut fresh, is_grown);
+    }
+    pair(ledger, &mut others, &mut fresh, is_same);
+    originals.retain(|row| others.contains(row));
+    fresh.retain(|row| !further.contains(row));
+    replace_regrouped(ledger, &mut originals, &mut fresh);
+    pair(ledger, &mut originals, &mut fresh, |_, _| true);
+}
+
+/// The `fresh` rows that start from the holding at which the `originals` end.
+fn continuing(ledger: &Ledger, originals: &[usize], fresh: &[usize]) -> Vec<usize> {
+    let mut chain = originals.to_vec();
+    for &new in fresh {
+        let line = ledger.at(new).1;
+        let account = chain.iter().map(|&row| ledger.at(row).1).filter(|l| l.shares_account(line));
+        let start = line.shares_before();
+        // After an exercise and its sale the holding is back where it began, and tells nothing.
+        let is_new = !account.clone().any(|earlier| level(earlier.shares_before(), start));
+        if is_new && account.last().is_some_and(|last| level(last.shares_after.value(), start)) {
+            chain.push(new);
+        }
+    }
+    chain.split_off(originals.len())
+}
+
+/// Withdraws the rows that an amendment calls cancelled and takes back out of the holding.
+fn withdraw_cancelled(ledger: &mut Ledger, at: usize, originals: &[usize]) {
+    let amendment = &ledger.filings[at];
+    let undoing = [" cancel", " resci", " revers", " busted ", " broken ", " not occur", " never "];
+    if !sayings(amendment).any(|text| undoing.iter().any(|phrase| text.contains(phrase))) {
+        return;
+    }
+    for holding in &amendment.lines {
+        let account = originals.iter().map(|&row| (row, ledger.at(row).1));
+        let account: Vec<_> = account.filter(|(_, line)| line.shares_account(holding)).collect();
+        let held = account.last().and_then(|(_, last)| last.shares_after.value());
+        let undone = held.zip(holding.shares_after.value()).map(|(was, is)| was - is);
+        let is_undone =
+            |rows: &&[(usize, &Line)]| level(rows.iter().map(|row| row.1.change()).sum(), undone);
+        let cancelled = account.chunks(1).rev().chain([&account[..]]).find(is_undone);
+        if !level(undone, Some(0.0)) {
+            for &(row, _) in cancelled.unwrap_or_default() {
+                ledger.rows[row].standing = Standing::Amended(ledger.first + at);
+            }
+        }
     }
 }
 
@@ -67,16 +119,21 @@ fn distance(earlier: &Filing, amendment: &Filing) -> Option<i64> {
     }
 }
 
+/// Each footnote and the remarks, with a space before and after every word.
+fn sayings(filing: &Filing) -> impl Iterator<Item = String> {
+    let texts = filing.footnotes.iter().map(|note| &note.text).chain([&filing.remarks]);
+    texts.map(|text| format!(" {} ", words(text).join(" ")))
+}
+
 /// Whether the amendment says that it reports what was left out, and corrects nothing.
 fn says_omitted(amendment: &Filing) -> bool {
-    let texts = amendment.footnotes.iter().map(|note| &note.text).chain([&amendment.remarks]);
-    let about: String = texts
-        .map(|text| text.to_lowercase())
-        .filter(|text| text.contains("amend") || text.contains("omit"))
-        .collect();
+    let is_about =
+        |text: &String| [" amend", " omit", " omission"].iter().any(|w| text.contains(w));
+    let about: String = sayings(amendment).filter(is_about).collect();
     let has = |phrases: &[&str]| phrases.iter().any(|phrase| about.contains(phrase));
-    has(&["omit", "additional", "not reported", "not included", "left off", "to add"])
-        && !has(&["correct", "restate", "erroneous", "revis"])
+    (has(&[" omit", " omission", " additional ", " to add "])
+        || has(&[" not reported ", " not included ", " left off "]))
+        && !has(&["correct", " restate", " erroneous", " revis"])
 }
 
 fn likeness(old: &Line, new: &Line) -> Option<Likeness> {
@@ -98,21 +155,39 @@ fn likeness(old: &Line, new: &Line) -> Option<Likeness> {
     }
 }
 
-/// Replaces rows one for one, the closest first, and removes them from both lists.
-fn pair(ledger: &mut Ledger, olds: &mut Vec<usize>, news: &mut Vec<usize>, loosest: Likeness) {
+/// How far apart two lots are, in millionths. A day's lots differ far less in price than in size.
+fn gap(old: &Line, new: &Line) -> u64 {
+    let apart = |a: Option<f64>, b: Option<f64>| {
+        a.zip(b).map_or(0.0, |(a, b)| (a - b).abs() / (a.abs() + b.abs()).max(1e-9))
+    };
+    let price = apart(old.price.value(), new.price.value());
+    (1e6 * (100.0 * price + apart(old.shares.value(), new.shares.value()))) as u64
+}
+
+/// Replaces rows one for one, the closest first, and removes them from both lists. `allows`
+/// is given their likeness, and whether they start from one holding.
+fn pair(
+    ledger: &mut Ledger,
+    olds: &mut Vec<usize>,
+    news: &mut Vec<usize>,
+    allows: impl Fn(Likeness, bool) -> bool,
+) {
     let mut pairs = Vec::new();
     for &new in news.iter() {
         let line = ledger.at(new).1;
         for &old in olds.iter() {
             let earlier = ledger.at(old).1;
             let related = earlier.date == line.date || agree(&earlier.shares, &line.shares);
-            let likeness =
-                related.then(|| likeness(earlier, line)).flatten().filter(|&l| l <= loosest);
-            let other_balance = !agree(&earlier.shares_after, &line.shares_after);
-            pairs
-                .extend(likeness.map(|likeness| {
-                    (likeness, earlier.date != line.date, other_balance, new, old)
-                }));
+            let Some(likeness) = related.then(|| likeness(earlier, line)).flatten() else {
+                continue;
+            };
+            let same_start = level(earlier.shares_before(), line.shares_before());
+            if allows(likeness, same_start) {
+                let other_balance =
+                    !same_start && !agree(&earlier.shares_after, &line.shares_after);
+                let other_day = earlier.date != line.date;
+                pairs.push((likeness, other_day, other_balance, gap(earlier, line), new, old));
+            }
         }
     }
     pairs.sort_unstable();

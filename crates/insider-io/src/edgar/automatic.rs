@@ -7,7 +7,7 @@ use crate::spelling::text::{among, words};
 
 impl Filing {
     /// Whether a footnote of `line` says that it is a sale to cover the tax on an award,
-    /// a reinvested dividend, or otherwise not at the owner's discretion.
+    /// a reinvested dividend, a grant, a purchase by an employee plan, or otherwise not at the owner's discretion.
     pub fn is_automatic(&self, line: &Line) -> bool {
         let Some(side) = line.side() else { return false };
         let mut sentences = self.footnotes_of(line).flat_map(|note| note.text.split(". "));
@@ -25,7 +25,13 @@ fn says_automatic(words: &[String], side: Side) -> bool {
     let places = |list| (0..words.len()).filter(move |&at| among(&words[at], list));
     let affirms = |list| places(list).any(|at| !is_denied(at));
     let has_cause = match side {
-        Side::Buy => affirms("reinvestment reinvested drip"),
+        Side::Buy => {
+            let is_grant =
+                |pair: &[String]| among(&pair[0], "was were") && among(&pair[1], "granted awarded");
+            affirms("reinvestment reinvested drip espp")
+                || ["employee", "purchase", "plan"].into_iter().all(affirms)
+                || words.windows(2).any(is_grant)
+        }
         Side::Sell => {
             affirms("tax taxes") && affirms("withholding withholdings vesting vested settlement")
         }

@@ -37,6 +37,10 @@ fn ticker(symbol: &str) -> Option<String> {
         Some((_, ticker)) => ticker,
         None => &symbol,
     };
+    let symbol = match symbol.split_once('/') {
+        Some((exchange, ticker)) if among(exchange.trim(), EXCHANGES) => ticker,
+        _ => symbol,
+    };
     // Alone, SEE is a ticker.
     if symbol.trim_start_matches(['(', '[', ' ']).starts_with("SEE ") {
         return None;
@@ -54,7 +58,8 @@ fn ticker(symbol: &str) -> Option<String> {
         }
         (None, _) => first.trim_end_matches(".OB").trim_end_matches(".PK").into(),
     };
-    (ticker.len() <= 8 && ticker.starts_with(|c: char| c.is_ascii_uppercase())).then_some(ticker)
+    let is_ticker = ticker.len() <= 8 && ticker.starts_with(|c: char| c.is_ascii_uppercase());
+    (is_ticker && !among(&ticker, NO_TICKER)).then_some(ticker)
 }
 
 /// The companies, in the order of their CIKs.

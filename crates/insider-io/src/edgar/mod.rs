@@ -25,6 +25,7 @@
 
 mod amend;
 mod automatic;
+mod balance;
 mod companies;
 mod current;
 mod dataset;

@@ -20,7 +20,8 @@ pub enum Standing {
     OtherCode,
     /// It is a derivative other than a put or a call.
     OtherDerivative,
-    /// The amendment at this position in [`Edgar::filings`](super::Edgar::filings) restates it.
+    /// The amendment at this position in [`Edgar::filings`](super::Edgar::filings) restates or
+    /// cancels it.
     Amended(usize),
     /// The filing at this position reports the same trade.
     Repeated(usize),
