@@ -65,11 +65,13 @@ fn continuing(ledger: &Ledger, originals: &[usize], fresh: &[usize]) -> Vec<usiz
     let mut chain = originals.to_vec();
     for &new in fresh {
         let line = ledger.at(new).1;
-        let account = chain.iter().map(|&row| ledger.at(row).1).filter(|l| l.shares_account(line));
+        let mut account =
+            chain.iter().map(|&row| ledger.at(row).1).filter(|l| l.shares_account(line));
         let start = line.shares_before();
         // After an exercise and its sale the holding is back where it began, and tells nothing.
         let is_new = !account.clone().any(|earlier| level(earlier.shares_before(), start));
-        if is_new && account.last().is_some_and(|last| level(last.shares_after.value(), start)) {
+        if is_new && account.next_back().is_some_and(|last| level(last.shares_after.value(), start))
+        {
             chain.push(new);
         }
     }
