@@ -2,19 +2,12 @@
 
 use super::balance::level;
 use super::filing::{Filing, Line};
-use super::standing::{Ledger, Standing, agree};
-use crate::spelling::text::words;
+use super::likeness::{Likeness, remoteness};
+use super::purpose::Purpose;
+use super::standing::{Ledger, Standing};
 
 /// Filers give the day of signing or of acceptance as often as the filing date.
 const DATE_SLACK_HOURS: i64 = 4 * 24;
-
-/// How a row of an amendment resembles an earlier one, the closest first.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Likeness {
-    Same,
-    OneCellDiffers,
-    SameDayAndCode,
-}
 
 /// Marks the earlier rows that the amendment at `at`, whose rows begin at `start`, replaces.
 pub(super) fn apply(ledger: &mut Ledger, at: usize, start: usize) {
@@ -22,7 +15,7 @@ pub(super) fn apply(ledger: &mut Ledger, at: usize, start: usize) {
     let is_live = |&row: &usize| {
         !matches!(ledger.rows[row].standing, Standing::Amended(_) | Standing::Repeated(_))
     };
-    let own: Vec<usize> = (0..start)
+    let mut own: Vec<usize> = (0..start)
         .filter(is_live)
         .filter(|&row| ledger.at(row).0.shares_owner(amendment))
         .collect();
@@ -31,33 +24,35 @@ pub(super) fn apply(ledger: &mut Ledger, at: usize, start: usize) {
     let mut originals: Vec<usize> =
         own.iter().copied().filter(|&row| nearest.is_some() && distance(row) == nearest).collect();
     let mut fresh: Vec<usize> = (start..ledger.rows.len()).collect();
-    if fresh.is_empty() && amendment.plan_box == Some(true) {
+    // Filers who only tick the box may still enter a row, of no shares.
+    let is_blank = |&row: &usize| ledger.at(row).1.shares.value() == Some(0.0);
+    if fresh.iter().all(is_blank) && amendment.plan_box == Some(true) {
         originals.iter().for_each(|&row| ledger.rows[row].planned = Some(true));
     }
-    if fresh.is_empty() {
-        return withdraw_cancelled(ledger, at, &originals);
+    let purpose = Purpose::of(amendment);
+    if purpose.withdraws || (purpose.only_corrects && !fresh.is_empty()) {
+        withdraw(ledger, at, &mut originals);
     }
 
-    let only_adds = says_omitted(amendment);
     let further = continuing(ledger, &originals, &fresh);
-    fresh.retain(|row| !(only_adds && further.contains(row)));
+    fresh.retain(|row| !(purpose.only_adds && further.contains(row)));
     let is_same = |likeness, _| likeness == Likeness::Same;
     pair(ledger, &mut originals, &mut fresh, is_same);
-    // The original may be named by a wrong date, or by none.
-    let mut others: Vec<usize> = own
-        .into_iter()
-        .filter(|&row| !matches!(ledger.rows[row].standing, Standing::Amended(_)))
-        .collect();
-    if only_adds {
+    if purpose.only_adds {
         // Shares that were left out of a lot make a larger lot in its place.
         let is_grown = |likeness, same_start| likeness == Likeness::OneCellDiffers && same_start;
         return pair(ledger, &mut originals, &mut fresh, is_grown);
     }
-    pair(ledger, &mut others, &mut fresh, is_same);
-    originals.retain(|row| others.contains(row));
+    // The original may be named by a wrong date, or by none.
+    own.retain(|&row| !matches!(ledger.rows[row].standing, Standing::Amended(_)));
+    pair(ledger, &mut own, &mut fresh, is_same);
+    originals.retain(|row| own.contains(row));
     fresh.retain(|row| !further.contains(row));
     replace_regrouped(ledger, &mut originals, &mut fresh);
-    pair(ledger, &mut originals, &mut fresh, |_, _| true);
+    pair(ledger, &mut originals, &mut fresh, |likeness, same_start| {
+        likeness < Likeness::SameAccountAndCode
+            || (purpose.only_corrects && (same_start || purpose.corrects_date))
+    });
 }
 
 /// The `fresh` rows that start from the holding at which the `originals` end.
@@ -78,14 +73,11 @@ fn continuing(ledger: &Ledger, originals: &[usize], fresh: &[usize]) -> Vec<usiz
     chain.split_off(originals.len())
 }
 
-/// Withdraws the rows that an amendment calls cancelled and takes back out of the holding.
-fn withdraw_cancelled(ledger: &mut Ledger, at: usize, originals: &[usize]) {
-    let amendment = &ledger.filings[at];
-    let undoing = [" cancel", " resci", " revers", " busted ", " broken ", " not occur", " never "];
-    if !sayings(amendment).any(|text| undoing.iter().any(|phrase| text.contains(phrase))) {
-        return;
-    }
-    for holding in &amendment.lines {
+/// Withdraws the rows whose shares a bare holding in the amendment at `at` takes back out.
+fn withdraw(ledger: &mut Ledger, at: usize, originals: &mut Vec<usize>) {
+    let lines = &ledger.filings[at].lines;
+    let is_bare = |own: &&Line| !lines.iter().any(|l| !l.is_holding && l.shares_account(own));
+    for holding in lines.iter().filter(|line| line.is_holding).filter(is_bare) {
         let account = originals.iter().map(|&row| (row, ledger.at(row).1));
         let account: Vec<_> = account.filter(|(_, line)| line.shares_account(holding)).collect();
         let held = account.last().and_then(|(_, last)| last.shares_after.value());
@@ -96,6 +88,7 @@ fn withdraw_cancelled(ledger: &mut Ledger, at: usize, originals: &[usize]) {
         if !level(undone, Some(0.0)) {
             for &(row, _) in cancelled.unwrap_or_default() {
                 ledger.rows[row].standing = Standing::Amended(ledger.first + at);
+                originals.retain(|&other| other != row);
             }
         }
     }
@@ -121,51 +114,6 @@ fn distance(earlier: &Filing, amendment: &Filing) -> Option<i64> {
     }
 }
 
-/// Each footnote and the remarks, with a space before and after every word.
-fn sayings(filing: &Filing) -> impl Iterator<Item = String> {
-    let texts = filing.footnotes.iter().map(|note| &note.text).chain([&filing.remarks]);
-    texts.map(|text| format!(" {} ", words(text).join(" ")))
-}
-
-/// Whether the amendment says that it reports what was left out, and corrects nothing.
-fn says_omitted(amendment: &Filing) -> bool {
-    let is_about =
-        |text: &String| [" amend", " omit", " omission"].iter().any(|w| text.contains(w));
-    let about: String = sayings(amendment).filter(is_about).collect();
-    let has = |phrases: &[&str]| phrases.iter().any(|phrase| about.contains(phrase));
-    (has(&[" omit", " omission", " additional ", " to add "])
-        || has(&[" not reported ", " not included ", " left off "]))
-        && !has(&["correct", " restate", " erroneous", " revis"])
-}
-
-fn likeness(old: &Line, new: &Line) -> Option<Likeness> {
-    if old.is_derivative != new.is_derivative || old.instrument() != new.instrument() {
-        return None;
-    }
-    let (day, code) = (old.date == new.date, old.code == new.code);
-    let price = agree(&old.price, &new.price) || old.price.text().is_empty();
-    match [day, code, agree(&old.shares, &new.shares), price].iter().filter(|same| !**same).count()
-    {
-        0 => Some(Likeness::Same),
-        1 => Some(Likeness::OneCellDiffers),
-        _ if day && code => Some(Likeness::SameDayAndCode),
-        // A row filed under the wrong code often has the wrong price too, such as zero.
-        _ => (day
-            && agree(&old.shares, &new.shares)
-            && old.acquired_disposed == new.acquired_disposed)
-            .then_some(Likeness::SameDayAndCode),
-    }
-}
-
-/// How far apart two lots are, in millionths. A day's lots differ far less in price than in size.
-fn gap(old: &Line, new: &Line) -> u64 {
-    let apart = |a: Option<f64>, b: Option<f64>| {
-        a.zip(b).map_or(0.0, |(a, b)| (a - b).abs() / (a.abs() + b.abs()).max(1e-9))
-    };
-    let price = apart(old.price.value(), new.price.value());
-    (1e6 * (100.0 * price + apart(old.shares.value(), new.shares.value()))) as u64
-}
-
 /// Replaces rows one for one, the closest first, and removes them from both lists. `allows`
 /// is given their likeness, and whether they start from one holding.
 fn pair(
@@ -179,17 +127,10 @@ fn pair(
         let line = ledger.at(new).1;
         for &old in olds.iter() {
             let earlier = ledger.at(old).1;
-            let related = earlier.date == line.date || agree(&earlier.shares, &line.shares);
-            let Some(likeness) = related.then(|| likeness(earlier, line)).flatten() else {
-                continue;
-            };
             let same_start = level(earlier.shares_before(), line.shares_before());
-            if allows(likeness, same_start) {
-                let other_balance =
-                    !same_start && !agree(&earlier.shares_after, &line.shares_after);
-                let other_day = earlier.date != line.date;
-                pairs.push((likeness, other_day, other_balance, gap(earlier, line), new, old));
-            }
+            let likeness = Likeness::of(earlier, line)
+                .filter(|&likeness| allows(likeness, same_start) && likeness.holds(earlier, line));
+            pairs.extend(likeness.map(|likeness| (likeness, remoteness(earlier, line), new, old)));
         }
     }
     pairs.sort_unstable();

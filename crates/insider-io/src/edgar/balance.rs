@@ -7,6 +7,11 @@ pub(super) fn level(one: Option<f64>, other: Option<f64>) -> bool {
     one.zip(other).is_some_and(|(one, other)| (one - other).abs() < 0.02)
 }
 
+/// A title without its punctuation. Every pair of rows is compared, so a long one is cut.
+fn letters(title: &str) -> impl Iterator<Item = u8> {
+    title.bytes().take(200).filter(u8::is_ascii_alphanumeric).map(|b| b.to_ascii_lowercase())
+}
+
 impl Line {
     /// The shares gained, negative for a disposal.
     pub(super) fn change(&self) -> Option<f64> {
@@ -24,8 +29,9 @@ impl Line {
 
     /// Whether both rows are of one security, held in one way.
     pub(super) fn shares_account(&self, other: &Self) -> bool {
+        let alike = |one: &str, other: &str| one == other || letters(one).eq(letters(other));
         (self.is_derivative, &self.direct_indirect) == (other.is_derivative, &other.direct_indirect)
-            && self.security.eq_ignore_ascii_case(&other.security)
-            && self.nature.eq_ignore_ascii_case(&other.nature)
+            && alike(&self.security, &other.security)
+            && alike(&self.nature, &other.nature)
     }
 }

@@ -1,5 +1,6 @@
 //! Reads made-up filings through the public API.
 
+mod amendments;
 mod announcements;
 mod hostile;
 mod trades;
@@ -8,6 +9,8 @@ use std::fs;
 
 use insider_io::Error;
 use insider_io::edgar::{Edgar, EdgarParams};
+
+const SALE: &str = "2024-03-04 S 100 7 900";
 
 /// One row: the date, code, shares, price and shares held afterwards, then any footnote.
 fn row(cells: &str) -> String {

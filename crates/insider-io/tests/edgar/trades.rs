@@ -3,8 +3,6 @@ use insider_io::{OutputFolder, ReadParams, read_market};
 
 use super::*;
 
-const SALE: &str = "2024-03-04 S 100 7 900";
-
 #[test]
 fn neighbouring_rows_stay_intact() {
     let option = "<derivativeTable><derivativeTransaction><transactionDate><value>2024-03-04-05:00</value>\
@@ -29,58 +27,6 @@ fn neighbouring_rows_stay_intact() {
     assert_eq!((trades(&edgar).len(), edgar.filings[0].lines.len()), (2, 4));
 }
 
-/// The trades left by an amendment with these `rows`, of which one with no date is a holding.
-fn after_amendment(original: &[&str], rows: &[&str], remarks: &str) -> String {
-    let original = wrapped(1, "20240305", &form("4", &[7], original, ""));
-    let more = format!(
-        "<dateOfOriginalSubmission>2024-03-05</dateOfOriginalSubmission><remarks>{remarks}</remarks>"
-    );
-    let mut amendment = wrapped(2, "20240320", &form("4/A", &[7], rows, &more));
-    if rows.iter().any(|row| row.starts_with(' ')) {
-        amendment = amendment.replace("nonDerivativeTransaction", "nonDerivativeHolding");
-    }
-    trades(&read(&[("b.txt", &original), ("a.txt", &amendment)])).join(", ").replace("2024-03-", "")
-}
-
-#[test]
-fn a_correction_finds_its_own_lot_among_the_day_s() {
-    let lots = ["2024-03-04 S 90 7.25 910", "2024-03-04 S 600 7.2497 310"];
-    let corrected = |row| after_amendment(&lots, &[row], "");
-    assert_eq!(corrected("2024-03-04 S 510 7.2497 400"), "04 510 7.2497, 04 90 7.25");
-    // Without a holding that fits, the price and size tell.
-    assert_eq!(corrected("2024-03-04 S 510 7.2497 5"), "04 510 7.2497, 04 90 7.25");
-    assert_eq!(corrected("2024-03-04 S 620 7.23 5"), "04 620 7.23, 04 90 7.25");
-    assert_eq!(corrected("2024-03-04 S 95 7.26 5"), "04 600 7.2497, 04 95 7.26");
-}
-
-#[test]
-fn the_holding_tells_a_further_trade_from_a_correction() {
-    let amended = |rows: &[&str], remarks| after_amendment(&[SALE], rows, remarks);
-    let further = ["2024-03-04 S 50 8 850", "2024-03-04 S 20 9 830"];
-    for remarks in ["", "Corrects the original, which omitted sales.", "Mends an omission."] {
-        assert_eq!(amended(&further, remarks), "04 100 7, 04 20 9, 04 50 8");
-    }
-    assert_eq!(amended(&["2024-03-04 S 100 7 800"], "A sale was omitted."), "04 100 7, 04 100 7");
-    assert_eq!(
-        amended(&["2024-03-04 S 150 7 850"], "Amended for 50 additional shares."),
-        "04 150 7"
-    );
-    assert_eq!(amended(&["2024-03-01 S 100 7 900"], "Amended to address the date."), "01 100 7");
-}
-
-#[test]
-fn a_cancelled_trade_goes_if_the_holding_takes_it_back() {
-    let left = |held: u32, remarks| {
-        after_amendment(&[SALE, "2024-03-04 S 50 8 850"], &[&format!("    {held}")], remarks)
-    };
-    let cancelled = "The broker cancelled it.";
-    assert_eq!(left(900, cancelled), "04 100 7");
-    assert_eq!(left(950, cancelled), "04 50 8");
-    assert_eq!(left(1000, cancelled), "");
-    assert_eq!(left(850, cancelled), "04 100 7, 04 50 8");
-    assert_eq!(left(900, "Corrects the holding."), "04 100 7, 04 50 8");
-}
-
 #[test]
 fn a_symbol_gives_its_first_ticker() {
     for (symbol, ticker) in [
@@ -92,23 +38,6 @@ fn a_symbol_gives_its_first_ticker() {
         let edgar = read(&[("a.xml", form("4", &[7], &[SALE], "").replace("zzb", symbol))]);
         assert_eq!(edgar.companies[0].ticker.as_deref(), ticker);
     }
-}
-
-#[test]
-fn amendments_neither_erase_nor_double() {
-    let amended =
-        |rows: &[&str], remarks| after_amendment(&[SALE, "2024-03-04 S 50 8 850"], rows, remarks);
-    assert_eq!(amended(&[], ""), "04 100 7, 04 50 8");
-    assert_eq!(amended(&[SALE, "2024-03-04 S 50 8 851"], ""), "04 100 7, 04 50 8");
-    assert_eq!(amended(&["2024-03-04 S 60 8 840"], ""), "04 100 7, 04 60 8");
-    assert_eq!(amended(&["2024-03-01 S 50 8 850"], ""), "01 50 8, 04 100 7");
-    assert_eq!(amended(&["2024-03-04 G 50 0 850"], ""), "04 100 7");
-    assert_eq!(amended(&["2024-03-04 S 150 7.33 850"], ""), "04 150 7.33");
-    assert_eq!(amended(&["2024-03-05 S 20 9 830"], ""), "04 100 7, 04 50 8, 05 20 9");
-    assert_eq!(
-        amended(&["2024-03-04 S 50 9 800"], "A sale was omitted."),
-        "04 100 7, 04 50 8, 04 50 9"
-    );
 }
 
 #[test]
