@@ -36,6 +36,7 @@ pub(super) fn apply(ledger: &mut Ledger, at: usize, start: usize) {
 
     let further = continuing(ledger, &originals, &fresh);
     fresh.retain(|row| !(purpose.only_adds && further.contains(row)));
+    let placed = following(ledger, &originals, &fresh);
     let is_same = |likeness, _| likeness == Likeness::Same;
     pair(ledger, &mut originals, &mut fresh, is_same);
     if purpose.only_adds {
@@ -49,10 +50,27 @@ pub(super) fn apply(ledger: &mut Ledger, at: usize, start: usize) {
     originals.retain(|row| own.contains(row));
     fresh.retain(|row| !further.contains(row));
     replace_regrouped(ledger, &mut originals, &mut fresh);
-    pair(ledger, &mut originals, &mut fresh, |likeness, same_start| {
+    let may_correct = |likeness, same_start| {
         likeness < Likeness::SameAccountAndCode
             || (purpose.only_corrects && (same_start || purpose.corrects_date))
+    };
+    // A row that follows on from one of the original's says where it belongs.
+    let (mut placed, mut loose) = fresh.iter().partition(|row| placed.contains(row));
+    pair(ledger, &mut originals, &mut placed, |likeness, same_start| {
+        may_correct(likeness, same_start) && (same_start || likeness == Likeness::OneCellDiffers)
     });
+    pair(ledger, &mut originals, &mut loose, may_correct);
+}
+
+/// The `fresh` rows that start where any row of the `originals`' filings ends, even an amended one.
+fn following(ledger: &Ledger, originals: &[usize], fresh: &[usize]) -> Vec<usize> {
+    let filings = originals.chunk_by(|&a, &b| ledger.rows[a].filing == ledger.rows[b].filing);
+    let lines = filings.flat_map(|rows| &ledger.at(rows[0]).0.lines).filter(|l| !l.is_holding);
+    let follows = |&new: &usize| {
+        let start = ledger.at(new).1.shares_before();
+        lines.clone().any(|old| level(old.shares_after.value(), start))
+    };
+    fresh.iter().copied().filter(follows).collect()
 }
 
 /// The `fresh` rows that start from the holding at which the `originals` end.

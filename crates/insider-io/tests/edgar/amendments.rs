@@ -40,6 +40,13 @@ fn the_holding_tells_a_further_trade_from_a_correction() {
 }
 
 #[test]
+fn a_row_put_between_two_others_replaces_neither() {
+    let rows = ["2024-03-04 P 60 7 1060", "2024-03-04 F 20 7 1040", "2024-03-04 G 10 0 1030"];
+    let left = after_amendment(&rows, &["2024-03-04 P 30 6 1070"], "Corrects the holding.");
+    assert_eq!(left, "04 30 6, 04 60 7");
+}
+
+#[test]
 fn a_cancelled_trade_goes_if_the_holding_takes_it_back() {
     let left = |held: u32, remarks| {
         after_amendment(&[SALE, "2024-03-04 S 50 8 850"], &[&format!("    {held}")], remarks)
