@@ -2,13 +2,14 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use clap::Args;
-use tipoff::features::{FeatureParams, companions};
+use tipoff::features::{FeatureParams, Written, companions};
 use tipoff::io::{RawTables, ReadParams, TableKind, Treatment};
 use tipoff::market::indicators::{IndicatorParams, Sources};
 use tipoff::market::labels::{ControlParams, LabelParams, Outcome};
 use tipoff_report::words::{count, printable, whole};
 
 use crate::input::MarketFiles;
+use crate::memory::Memory;
 use crate::{Result, Terminal};
 
 #[derive(Args)]
@@ -40,6 +41,8 @@ pub struct Features {
     files: MarketFiles,
     #[command(flatten)]
     more: MoreFiles,
+    #[command(flatten)]
+    memory: Memory,
 }
 
 #[derive(Args)]
@@ -89,8 +92,11 @@ struct MoreFiles {
 }
 
 impl Features {
-    pub fn run(self, seed: u64, terminal: &Terminal) -> Result {
-        let read = self.read_params();
+    pub fn run(mut self, seed: u64, terminal: &Terminal) -> Result {
+        self.memory.needs_all = self.pseudonym_key.is_some()
+            || self.labels.defendants.is_some()
+            || self.labels.controls.is_some();
+        let read = self.memory.apply(self.read_params(), &self.out);
         let (mut out, name) = self.files.output.file(&self.out)?;
         let key = self.pseudonym_key.as_deref().map(crate::edgar::pseudonyms).transpose()?;
         out.protect_tables(self.files.dir());
@@ -115,17 +121,19 @@ impl Features {
             .controls(controls.map(|ratio| {
                 ControlParams::default().ratio(ratio).size_within(size_within).seed(seed)
             }));
-        let features = match &key {
+        let (treated, written) = match &key {
             Some(key) => {
-                params.run_pseudonymous(&mut tables, key, &self.clear, terminal.watch())?
+                let features =
+                    params.run_pseudonymous(&mut tables, key, &self.clear, terminal.watch())?;
+                features.write(&tables, name, &mut out)?;
+                (features.treatments.clone(), features.into())
             }
-            None => params.run_with(&tables, terminal.watch())?,
+            None => (Vec::new(), params.write(&tables, name, &mut out, terminal.watch())?),
         };
-        features.write(&tables, name, &mut out)?;
         out.publish()?;
 
-        let mut lines = summary(&features, &tables, name);
-        lines.extend(treatments(&features.treatments));
+        let mut lines = summary(&written, &tables, name);
+        lines.extend(treatments(&treated));
         if key.is_some() && tables.defendants.is_some() {
             lines.push(format!("{matches} has pseudonyms too; to review it, run without the key."));
         }
@@ -167,22 +175,18 @@ fn treatments(columns: &[(String, Treatment)]) -> impl Iterator<Item = String> {
     })
 }
 
-fn summary(features: &tipoff::features::Features, tables: &RawTables, name: &str) -> Vec<String> {
+fn summary(features: &Written, tables: &RawTables, name: &str) -> Vec<String> {
     let [missing, matches, _, skipped] = companions(name);
-    let (rows, columns) = (features.rows.len(), features.indicators.names().len());
-    let has_value = |&column: &usize| {
-        (0..rows).any(|row| matches!(features.indicators.cell(row, column), Some(Ok(_))))
-    };
+
     let mut lines = vec![format!(
         "Wrote {} of {} to {name}, with {}. Of those, {} have values; {missing} says why cells are empty.",
-        count(rows, "row"),
+        count(features.summary.rows, "row"),
         tables.account.tables[0].table,
-        count(columns, "indicator"),
-        whole((0..columns).filter(has_value).count()),
+        count(features.summary.indicators(), "indicator"),
+        whole(features.summary.filled()),
     )];
-    if let Some(labels) = &features.labels {
-        let [cases, others, open] = [Some(true), Some(false), None]
-            .map(|class| whole(labels.iter().filter(|&&l| l == class).count()));
+    if let Some(labels) = features.summary.labels {
+        let [cases, others, open] = labels.map(whole);
         lines.push(format!("Labels: {cases} true, {others} false, {open} empty."));
     }
     let mut outcomes = BTreeMap::<Outcome, usize>::new();
@@ -206,7 +210,7 @@ fn summary(features: &tipoff::features::Features, tables: &RawTables, name: &str
             )
         }));
     }
-    lines.extend(features.price_repairs.iter().map(|repair| format!("Repaired {repair}.")));
+    lines.extend(tables.sources.price_repairs().iter().map(|repair| format!("Repaired {repair}.")));
     let notes = tables.account.all_notes().chain(features.notes.iter().map(String::as_str));
     lines.extend(notes.map(|note| format!("Note: {note}.")));
     lines

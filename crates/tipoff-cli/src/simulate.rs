@@ -9,6 +9,7 @@ use tipoff_report::words::count;
 
 use crate::input::{EventOptions, ReadOptions};
 use crate::memory::Memory;
+use crate::output::Output;
 use crate::{Result, Terminal, plant};
 
 #[derive(Args)]
@@ -62,6 +63,8 @@ pub struct Simulate {
     events: EventOptions,
     #[command(flatten)]
     memory: Memory,
+    #[command(flatten)]
+    output: Output,
 }
 
 fn case_parser() -> impl TypedValueParser<Value = InnocentCase> {
@@ -71,7 +74,7 @@ fn case_parser() -> impl TypedValueParser<Value = InnocentCase> {
 
 impl Simulate {
     pub fn run(self, seed: u64, terminal: &Terminal) -> Result {
-        let mut out = OutputFolder::create(&self.out)?;
+        let mut out = self.output.create(&self.out)?;
         if let Some(own) = &self.plant {
             let params = PlantParams::default().tippees(self.tippees).study(self.events.params());
             return plant::run(own, &self.read.params(), &params.seed(seed), out, terminal);
@@ -105,12 +108,14 @@ impl Simulate {
             write_truth(&simulated, &mut out)?;
             (simulated.market.trade_count(), simulated.truth.len(), Vec::new())
         };
+        let truth = out.path_of(TRUTH);
         out.publish()?;
         let wrote = format!(
-            "Wrote {} in {} to {}; {TRUTH} has {}.",
+            "Wrote {} in {} to {}; {} has {}.",
             count(trades, "trade"),
             count(self.companies, "company"),
             self.out.display(),
+            truth.file_name().unwrap_or_default().display(),
             count(guilty, "row"),
         );
         terminal.say(&[vec![wrote], omissions].concat().join("\n"))

@@ -16,9 +16,24 @@ pub struct Table<'a> {
 impl<'a> Table<'a> {
     /// Starts a table with one row for each item of `rows`.
     pub fn over<R: Sync>(rows: &'a [R]) -> TableBuilder<'a, R> {
-        let (names, types, columns) = Default::default();
-        let table = Table { rows: rows.len(), names, types, columns };
-        TableBuilder { rows, table }
+        TableBuilder { rows, table: Self::numbered(rows.len()) }
+    }
+
+    /// A table of so many rows, still without columns.
+    pub fn numbered(rows: usize) -> Self {
+        Self { rows, names: Vec::new(), types: Vec::new(), columns: Vec::new() }
+    }
+
+    /// Adds a column whose cells are `cell` of each row's number, from 0.
+    pub fn push(
+        &mut self,
+        name: impl Into<String>,
+        cell_type: CellType,
+        cell: impl Fn(usize) -> Cell<'a> + Send + Sync + 'a,
+    ) {
+        self.names.push(name.into());
+        self.types.push(cell_type);
+        self.columns.push(Box::new(cell));
     }
 
     /// The number of rows.
@@ -85,9 +100,7 @@ impl<'a, R: Sync> TableBuilder<'a, R> {
         value: impl Fn(&'a R) -> V + Send + Sync + 'a,
     ) -> Self {
         let rows = self.rows;
-        self.table.names.push(name.into());
-        self.table.types.push(cell_type);
-        self.table.columns.push(Box::new(move |row| value(&rows[row]).into()));
+        self.table.push(name, cell_type, move |row| value(&rows[row]).into());
         self
     }
 

@@ -58,11 +58,14 @@ pub fn features(py: Python, call: Call, key: Option<&[u8]>, clear: Vec<String>) 
         let mut tables = tables.raw(&read, watch)?;
         tables.skipped.reword(spell);
         let features = match &key {
-            Some(key) => params.run_pseudonymous(&mut tables, key, &clear, watch)?,
-            None => params.run_with(&tables, watch)?,
+            Some(key) => {
+                let features = params.run_pseudonymous(&mut tables, key, &clear, watch)?;
+                features.write(&tables, NAME, &mut out)?;
+                features.into()
+            }
+            None => params.write(&tables, NAME, &mut out, watch)?,
         };
-        features.write(&tables, NAME, &mut out)?;
-        out.note(features.price_repairs.iter().map(|repair| format!("repaired {repair}")));
+        out.note(tables.sources.price_repairs().iter().map(|repair| format!("repaired {repair}")));
         out.note(tables.account.all_notes());
         out.note(&features.notes);
         out.finish(watch)

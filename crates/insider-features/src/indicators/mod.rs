@@ -49,7 +49,7 @@ mod sources;
 mod tables;
 mod window;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::civil::Date;
 use ndarray::Array2;
@@ -279,6 +279,25 @@ impl Indicators {
     /// The cell at `row` of the column called `name`.
     pub fn get(&self, row: usize, name: &str) -> Option<Result<f64, Missing>> {
         self.cell(row, self.names.iter().position(|held| held == name)?)
+    }
+
+    /// For each column and each reason, the number of rows that lack a value and the first of them.
+    /// O(rows + cells of distinct events).
+    pub fn missing(&self) -> Vec<BTreeMap<Missing, (usize, usize)>> {
+        let mut distinct = foldhash::HashMap::<_, (usize, usize)>::default();
+        for (row, &place) in self.rows.iter().enumerate() {
+            distinct.entry(place).or_insert((0, row)).0 += 1;
+        }
+        let mut found = vec![BTreeMap::new(); self.names.len()];
+        for (rows, first) in distinct.into_values() {
+            for (column, reasons) in found.iter_mut().enumerate() {
+                if let Some(Err(reason)) = self.cell(first, column) {
+                    let held = reasons.entry(reason).or_insert((0, first));
+                    *held = (held.0 + rows, held.1.min(first));
+                }
+            }
+        }
+        found
     }
 
     /// The numbers, with NaN for those that are missing.

@@ -10,7 +10,7 @@ use super::loader::Loader;
 use super::locate::Located;
 use super::mapping::{self, Mapping, Vocabulary};
 use super::records::Shared;
-use super::{TableKind, TableReport, dated, fields, lists, trade_file};
+use super::{Rows, TableKind, TableReport, dated, fields, lists, trade_file};
 use crate::error::listed;
 use crate::spelling::text::tidy;
 use crate::table::TableReader;
@@ -31,7 +31,7 @@ impl Loader<'_> {
             reports.push(self.table(table)?);
             match &self.study {
                 _ if reports.len() != leading => {}
-                Some(study) => self.ids.want(study.rows.events().map(|event| event.0)),
+                Some(study) => self.ids.want(study.rows.companies()),
                 None => self.ids.want(self.market.companies()),
             }
         }
@@ -53,6 +53,9 @@ impl Loader<'_> {
         let mut ledger =
             Ledger::new(located.files.files.len() > 1, self.params.repeats, budget.as_ref());
         loop {
+            if let Some(study) = self.study.as_mut().filter(|_| located.kind == TableKind::Trades) {
+                study.rows = Rows::within(budget.as_ref());
+            }
             let report = self.pass(located, &mut ledger)?;
             let again =
                 ledger.end_pass().map_err(|doubt| trade_file::refuse(doubt, located, &report));
@@ -63,7 +66,6 @@ impl Loader<'_> {
             // The trades are the first table, so nothing else is lost.
             self.market = MarketBuilder::default().budget(budget.clone());
             (self.skipped, self.skipped_companies) = Default::default();
-            self.study.iter_mut().for_each(|study| study.rows = Default::default());
             self.labels = Default::default();
             self.money.forget_trades();
         }

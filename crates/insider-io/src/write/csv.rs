@@ -7,8 +7,8 @@ use crate::spelling::text::{is_formula, needs_apostrophe};
 
 const FLUSH_BYTES: usize = 1 << 16;
 /// Rows that one thread formats at a time, and how many such pieces are held.
-const PIECE: usize = 2048;
-const PIECES: usize = 32;
+const PIECE: usize = 512;
+const PIECES: usize = 8;
 
 /// Writes `table` as UTF-8 CSV with a header. It does its own buffering.
 ///

@@ -84,7 +84,11 @@ fn write_parquet(
 ) -> io::Result<()> {
     use parquet::{arrow::ArrowWriter, basic::Compression, file::properties::WriterProperties};
 
-    let properties = WriterProperties::builder().set_compression(Compression::SNAPPY).build();
+    let properties = WriterProperties::builder()
+        .set_compression(Compression::SNAPPY)
+        // A row group waits in memory, and a wide table's million rows would take gigabytes.
+        .set_max_row_group_bytes(Some(64 << 20))
+        .build();
     let mut writer = None;
     fill(&mut |piece| {
         let batch = super::batch::to_record_batch(piece).map_err(io::Error::other)?;

@@ -2,7 +2,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use insider_features::{Announcement, Date, Instrument, Market, Price, Time, TimeOfDay, Trade};
-use tipoff_core::Cell;
+use tipoff_core::{Cell, CellType, Table};
 
 use super::csv::CsvWriter;
 use super::{OutputFolder, TableFormat};
@@ -12,7 +12,10 @@ use crate::table::names::{file_name, visible_entries};
 use crate::{Error, TableKind};
 
 /// A column's name, and its cell in a row. A column of empty cells is left out.
-type Column<'c, 'a, R> = (&'a str, &'c dyn Fn(&R) -> Cell<'a>);
+type Column<'c, 'a, R> = (&'a str, &'c (dyn Fn(&R) -> Cell<'a> + Sync));
+
+/// The rows of a Parquet file that are converted at a time.
+const PIECE: usize = 1 << 16;
 
 /// Writes `market` to `folder` as CSV files, whole or not at all, in linear time.
 ///
@@ -25,19 +28,16 @@ pub fn write_market(market: &Market, folder: impl AsRef<Path>) -> Result<(), Err
 }
 
 impl OutputFolder {
-    /// Stages the CSV files from which [`read_market`](crate::read_market) reads an equal
+    /// Stages the files, in the folder's [format](Self::format), from which [`read_market`](crate::read_market) reads an equal
     /// market, if it has a trade (with [`exact_ids`](crate::ReadParams::exact_ids) if its
     /// tables do not join). Empty tables and unused columns are left out, and so is what
     /// only [`read_market_for_rules`](crate::read_market_for_rules) reads.
     ///
     /// # Errors
     /// Those of [`claim_market`](Self::claim_market). [`Error::Param`] for an attribute called
-    /// `investor` or nothing, or a [format](Self::format) other than CSV.
+    /// `investor` or nothing.
     /// [`Error::Io`] if writing fails.
     pub fn write_market(&mut self, market: &Market) -> Result<(), Error> {
-        if self.format == Some(TableFormat::Parquet) {
-            return Err(Error::param("OutputFolder::format", "csv for a market", "parquet"));
-        }
         self.claim_market("write_market")?;
         self.trades(market)?;
         market.check()?;
@@ -96,7 +96,10 @@ impl OutputFolder {
             .collect();
         let entries = if self.path().exists() { visible_entries(self.path())? } else { Vec::new() };
         let mut tables = entries.iter().filter(|entry| kind_of(entry).is_some());
-        if let Some(entry) = tables.find(|entry| !names.contains(&file_name(entry))) {
+        let is_own = |entry: &Path| {
+            names.iter().any(|name| self.path_of(name).file_name() == entry.file_name())
+        };
+        if let Some(entry) = tables.find(|entry| !is_own(entry)) {
             let problem = format!(
                 "`{}` would be read as part of the new market; move it away, or write to \
                  another folder",
@@ -114,8 +117,9 @@ impl OutputFolder {
             Instrument::Call => "call",
             _ => "stock",
         };
-        let has_options = market.trades().any(|t| t.instrument != Instrument::Stock);
-        let has_plans = market.trades().any(|t| t.planned);
+        let (has_options, has_plans) = market.trades().fold((false, false), |seen, t| {
+            (seen.0 || t.instrument != Instrument::Stock, seen.1 || t.planned)
+        });
         self.rows(
             TableKind::Trades,
             || market.trades(),
@@ -187,26 +191,62 @@ impl OutputFolder {
     }
 
     /// Stages a table unless it is empty.
-    fn rows<R, I: Iterator<Item = R>>(
+    fn rows<R: Sync, I: Iterator<Item = R>>(
         &mut self,
         table: TableKind,
         rows: impl Fn() -> I,
         columns: &[Column<R>],
     ) -> Result<(), Error> {
-        let used: Vec<_> = columns
-            .iter()
-            .filter(|(_, cell)| rows().any(|row| cell(&row) != Cell::Empty))
-            .collect();
+        let mut types = vec![None; columns.len()];
+        for row in rows() {
+            let unseen = types.iter_mut().zip(columns).filter(|column| column.0.is_none());
+            unseen.for_each(|(seen, (_, cell))| *seen = type_of(&cell(&row)));
+        }
+        let used =
+            columns.iter().zip(types).filter_map(|(&(name, cell), of)| Some((name, cell, of?)));
+        let used: Vec<_> = used.collect();
         if used.is_empty() {
             return Ok(());
         }
         let name = format!("{table}.csv");
+        if self.format == Some(TableFormat::Parquet) {
+            let mut rows = rows().peekable();
+            return self.write_pieces(&name, |add| {
+                while rows.peek().is_some() {
+                    let piece: Vec<R> = rows.by_ref().take(PIECE).collect();
+                    let table =
+                        used.iter().fold(Table::over(&piece), |table, &(name, cell, of)| {
+                            table.column_as(name, of, move |row| literal(cell(row)))
+                        });
+                    add(&table.finish())?;
+                }
+                Ok(())
+            });
+        }
         self.write_with(&name, |out| {
             let mut csv = CsvWriter::new(out, needs_apostrophe);
-            csv.row(used.iter().map(|(name, _)| (*name).into()))?;
-            rows().try_for_each(|row| csv.row(used.iter().map(|(_, cell)| cell(&row))))?;
+            csv.row(used.iter().map(|column| column.0.into()))?;
+            rows().try_for_each(|row| csv.row(used.iter().map(|column| column.1(&row))))?;
             csv.finish()
         })
+    }
+}
+
+fn type_of(cell: &Cell) -> Option<CellType> {
+    Some(match cell {
+        Cell::Empty => return None,
+        Cell::Text(_) => CellType::Text,
+        Cell::Integer(_) | Cell::Number(_) => CellType::Number,
+        Cell::Bool(_) => CellType::Bool,
+        Cell::Date(_) => CellType::Date,
+    })
+}
+
+/// Text that the reader would change or take for none gets an apostrophe, as in CSV.
+fn literal(cell: Cell) -> Cell {
+    match cell {
+        Cell::Text(text) if needs_apostrophe(&text) => format!("'{text}").into(),
+        cell => cell,
     }
 }
 

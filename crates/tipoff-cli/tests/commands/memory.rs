@@ -96,6 +96,46 @@ fn repeats_across_files_and_currencies_are_settled_on_disk_too() {
 }
 
 #[test]
+fn a_training_table_has_the_same_bytes_from_pieces() {
+    let folder = market("--companies 22 --investors 220 --days 700");
+    let market = folder.path().join("m");
+    let trades = fs::read_to_string(market.join("trades.csv")).unwrap();
+    // Only the last piece shows that `desk` is no column of numbers, or has a company's sector.
+    let (header, rows) = trades.split_once('\n').unwrap();
+    let rows: Vec<_> = rows.lines().collect();
+    assert!(rows.len() > 2 * 8192);
+    let desk = |at| if at + 1 < rows.len() { "1" } else { "north" };
+    let rows = rows.iter().enumerate().map(|(at, row)| format!("{row},{},{}\n", desk(at), at % 2));
+    fs::write(
+        market.join("trades.csv"),
+        format!("{header},desk,label\n{}", rows.collect::<String>()),
+    )
+    .unwrap();
+    fs::write(market.join("companies.csv"), "company,exchange,sector\nC0000,N,\nC0021,,oil\n")
+        .unwrap();
+    for end in ["csv", "parquet"] {
+        let [whole, pieces] = ["1G", "1M"].map(|budget| {
+            let output = run(folder.path(), &format!("features m --window 30 --indicators nsga --memory {budget} --out {end}{budget}/t.{end}"));
+            assert!(output.status.success(), "{output:?}");
+            (files(&folder.path().join(format!("{end}{budget}"))), output.stdout)
+        });
+        assert!(whole == pieces, "{end}");
+    }
+    let output = run(folder.path(), "features m --controls 1 --memory 1M --out t.csv");
+    assert!(text(&output.stderr).contains("--memory"), "{output:?}");
+}
+
+#[test]
+fn a_market_simulated_as_parquet_is_the_same_market() {
+    let [csv, parquet] = ["", "--format parquet --memory 100K"].map(|format| {
+        let folder = market(&format!("--companies 6 --investors 40 --days 300 {format}"));
+        assert_eq!(folder.path().join("m/trades.parquet").exists(), !format.is_empty());
+        results(folder.path(), "screen m --placebos 0").remove("pairs.csv").unwrap()
+    });
+    assert!(csv == parquet);
+}
+
+#[test]
 fn what_needs_all_in_memory_is_refused() {
     let folder = market(RINGS);
     for (arguments, cause) in

@@ -18,16 +18,18 @@
 
 mod controls;
 mod pseudonyms;
+mod summary;
 mod tables;
 
 use insider_features::PriceRepair;
-use insider_features::indicators::{IndicatorParams, Indicators, Source};
+use insider_features::indicators::{IndicatorParams, Indicators};
 use insider_features::labels::{ControlParams, LabelParams, Match};
-use insider_io::{RawTables, Treatment};
+use insider_io::{RawTables, Rows, Treatment};
 use serde::{Deserialize, Serialize};
 use tipoff_core::{Watch, setters, unwatched};
 
-pub use tables::{Gap, companions};
+pub use summary::{Gap, Summary};
+pub use tables::{Written, companions};
 
 use crate::Error;
 
@@ -75,6 +77,8 @@ pub struct Features {
     pub notes: Vec<String>,
     /// With [pseudonyms](FeatureParams::run_pseudonymous), what became of each of the input's columns.
     pub treatments: Vec<(String, Treatment)>,
+    /// The counts of its cells and labels.
+    pub summary: Summary,
     label: String,
     /// With pseudonyms, the file, line and reason of each skipped row.
     redacted_skips: Option<Vec<(String, u32, String)>>,
@@ -95,8 +99,8 @@ impl FeatureParams {
     /// as rows times indicators.
     ///
     /// # Errors
-    /// [`Error::Param`] for defendants beside a column of labels, or for controls without a
-    /// case. [`Error::Market`] for a setting out of range.
+    /// [`Error::Param`] for defendants beside a column of labels, for controls without a
+    /// case, or for rows that wait on disk, which only [`write`](Self::write) takes. [`Error::Market`] for a setting out of range.
     pub fn run(&self, tables: &RawTables) -> Result<Features, Error> {
         self.run_with(tables, unwatched)
     }
@@ -106,8 +110,24 @@ impl FeatureParams {
     /// # Errors
     /// As for [`run`](Self::run), and [`Error::Cancelled`].
     pub fn run_with(&self, tables: &RawTables, watch: impl Watch) -> Result<Features, Error> {
+        if !tables.rows.is_whole() {
+            let need = "enough for all the rows with defendants, controls or pseudonyms";
+            return Err(Error::param("ReadParams::memory", need, "less"));
+        }
+        let mut features = self.describe(tables, &tables.rows, &watch)?;
+        features.notes.extend(features.summary.uneven_coverage());
+        Ok(features)
+    }
+
+    /// The table for some of the rows, which must be all if there are defendants or controls.
+    fn describe(
+        &self,
+        tables: &RawTables,
+        given: &Rows,
+        watch: &dyn Watch,
+    ) -> Result<Features, Error> {
         self.validate()?;
-        let (given, mut notes) = (&tables.rows, Vec::new());
+        let mut notes = Vec::new();
         let (labels, matches) = match (&tables.defendants, given.column(&self.label)) {
             (Some(_), Some(_)) => {
                 let need = "a new column, as the defendants would replace its labels";
@@ -118,7 +138,7 @@ impl FeatureParams {
                 });
             }
             (Some(defendants), None) => {
-                let found = self.matching.label_with(&given.subjects(), defendants, &watch)?;
+                let found = self.matching.label_with(&given.subjects(), defendants, watch)?;
                 (Some(found.labels), found.matches)
             }
             (None, column) => {
@@ -129,7 +149,7 @@ impl FeatureParams {
             }
         };
         let (rows, cases): (Vec<usize>, Vec<usize>) = match &self.controls {
-            Some(params) => controls::draw(params, tables, labels.as_deref(), &mut notes, &watch)?
+            Some(params) => controls::draw(params, tables, labels.as_deref(), &mut notes, watch)?
                 .into_iter()
                 .unzip(),
             None => ((0..given.len()).collect(), Vec::new()),
@@ -141,35 +161,12 @@ impl FeatureParams {
             .except
             .extend(given.names().iter().chain([&self.label]).map(|name| name.to_lowercase()));
         wanted.except.extend(given.names().iter().chain([&self.label]).cloned());
-        let indicators = wanted.compute_with(&tables.sources, &events, &watch)?;
+        let indicators = wanted.compute_with(&tables.sources, &events, watch)?;
 
         let labels: Option<Vec<_>> =
             labels.map(|labels| rows.iter().map(|&row| labels[row]).collect());
-        for source in [
-            Source::Prices,
-            Source::Statements,
-            Source::Ratios,
-            Source::Holders,
-            Source::Governance,
-            Source::News,
-        ] {
-            let [cases, others] = [true, false].map(|class| {
-                let members =
-                    events.iter().zip(labels.iter().flatten()).filter(|row| *row.1 == Some(class));
-                100.0
-                    * members.clone().filter(|row| tables.sources.covers(source, row.0.0)).count()
-                        as f64
-                    / members.count() as f64
-            });
-            if (cases - others).abs() > 20.0 {
-                notes.push(format!(
-                    "the {} cover {cases:.0}% of the cases and {others:.0}% of the others, so the empty cells \
-                     give the label away; complete that table or drop the rows that it lacks",
-                    source.name()
-                ));
-            }
-        }
         Ok(Features {
+            summary: Summary::new(&indicators, labels.as_deref(), &events, &tables.sources),
             rows,
             indicators,
             labels,

@@ -95,14 +95,10 @@ impl ScreenParams {
         let (stored, judged): (Vec<_>, Vec<Judged>) = judged.into_iter().unzip();
         let (verdicts, pairs): (Vec<_>, Vec<_>) =
             judged.into_iter().map(|part| (part.verdicts, part.pairs)).unzip();
-        let mut pairs = pairs
-            .into_iter()
-            .reduce(|mut all, more| {
-                all.extend(more);
-                all
-            })
-            .unwrap_or_default();
-        pairs.par_sort_unstable_by(ScreenedPair::rank);
+        let mut pairs = itertools::concat(pairs);
+        if partition.parts > 1 {
+            pairs.par_sort_unstable_by(ScreenedPair::rank);
+        }
         let evidence = control.evidence(&self.evidence, verdicts);
 
         let rings = groups.map(|groups| ring_params.conclude(&study, &groups, &evidence, watch));

@@ -181,11 +181,7 @@ impl Shard<BetTable> {
         Names::unify(&mut parts);
         let (records, pairs): (Vec<_>, Vec<_>) =
             parts.into_iter().map(|part| (part.records, part.pairs)).unzip();
-        let pairs = pairs.into_iter().reduce(|mut all, more| {
-            all.extend(more);
-            all
-        });
-        Self { records: BetTable::merge(records), pairs: pairs.unwrap_or_default() }
+        Self { records: BetTable::merge(records), pairs: itertools::concat(pairs) }
     }
 }
 

@@ -3,6 +3,7 @@
 pub(super) mod collected;
 mod pseudonyms;
 pub(super) mod rows;
+mod spill;
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -129,13 +130,19 @@ fn read(mut input: Tables, params: &ReadParams, watch: &dyn Watch) -> Result<Raw
         .map(|(id, profile)| (ids.resolve(Scheme::Own, &id).into(), profile))
         .collect();
     let [company, investor] = ["company", "investor"].map(|name| rows.column(name));
-    rows.fill("name", |rows, row| Some(names.get(rows.text(row, investor))?));
-    rows.fill("exchange", |rows, row| Some(&companies.get(rows.text(row, company))?.exchange));
-    rows.fill("sector", |rows, row| Some(&companies.get(rows.text(row, company))?.sector));
-    rows.fill("industry", |rows, row| Some(&companies.get(rows.text(row, company))?.industry));
+    rows.finish()?;
+    if !names.is_empty() {
+        rows.fill("name", |rows, row| Some(names.get(rows.text(row, investor))?))?;
+    }
+    if !companies.is_empty() {
+        let profile = |rows: &Rows, row| companies.get(rows.text(row, company));
+        rows.fill("exchange", |rows, row| Some(&profile(rows, row)?.exchange))?;
+        rows.fill("sector", |rows, row| Some(&profile(rows, row)?.sector))?;
+        rows.fill("industry", |rows, row| Some(&profile(rows, row)?.industry))?;
+    }
     for table in account.tables.iter().filter(|table| table.table != Factors) {
         if dated::source(table.table)
-            .is_some_and(|source| !rows.events().any(|event| sources.covers(source, event.0)))
+            .is_some_and(|source| !rows.companies().any(|company| sources.covers(source, company)))
         {
             account.notes.push(format!(
                 "no company of the {lead} is in the {}; link their ids in a companies table",

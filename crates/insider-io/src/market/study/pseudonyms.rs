@@ -58,6 +58,7 @@ impl Rows {
             } else if names_ids(&name) || !is_mostly_amounts(&column.cells) {
                 let filled = column.cells.iter_mut().filter(|text| !text.is_empty());
                 filled.for_each(|text| *text = pseudonyms.of(text).into());
+                column.holds_codes = true;
                 Treatment::Pseudonyms
             } else {
                 Treatment::LeftOut

@@ -8,18 +8,23 @@ use super::super::cells::Cells;
 use super::super::fields::{Field, key};
 use super::super::mapping::{self, Mapping};
 use super::super::trades::states_plan;
+use super::spill::Spill;
 use crate::spelling::code::{CodeSigns, is_code};
 use crate::spelling::text::{is_missing, truth};
 use crate::table::{Numbers, TableReader};
 use crate::{DecimalMark, Error};
 
 /// Trades or events in the order of their files. A cell takes 16 bytes and its text.
+///
+/// Trades that outgrow their [budget](crate::ReadParams::memory) wait on disk. The value then
+/// holds only the last of them, and [`pieces`](Self::pieces) gives them all.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Rows {
     pub(super) names: Vec<String>,
     /// Each row's company and date.
     pub(super) keys: Vec<(Box<str>, Date)>,
     pub(super) columns: Vec<Column>,
+    pub(super) spill: Option<Spill>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -28,8 +33,34 @@ pub(super) struct Column {
     pub cells: Vec<Box<str>>,
     /// Whether some were copied from a column of the user's that holds no field.
     pub is_carried: bool,
-    holds_codes: bool,
+    pub holds_codes: bool,
     is_numeric: bool,
+    /// Whether some cell is no number, and whether some is neither true nor false.
+    misfits: [bool; 2],
+}
+
+impl Column {
+    /// A typed file needs one type for all the pieces of a column.
+    pub fn note_misfits(&mut self) {
+        let known = || self.cells.iter().filter(|text| !is_missing(text));
+        let [no_number, no_truth] = self.misfits;
+        self.misfits = [
+            no_number || known().any(|text| is_code(text) || text.parse::<f64>().is_err()),
+            no_truth || known().any(|text| truth(text).is_none()),
+        ];
+    }
+
+    pub fn emptied(&self) -> Self {
+        Self { cells: Vec::new(), ..*self }
+    }
+
+    fn numeric_type(&self) -> CellType {
+        match self.misfits {
+            [false, _] => CellType::Number,
+            [true, false] => CellType::Bool,
+            [true, true] => CellType::Text,
+        }
+    }
 }
 
 impl Rows {
@@ -76,10 +107,10 @@ impl Rows {
     /// The type that the column's [cells](Self::cell) stand for; text outside the table.
     pub fn cell_type(&self, column: usize) -> CellType {
         match self.names.get(column).map(String::as_str).zip(self.columns.get(column)) {
-            Some((_, held)) if held.is_numeric && !held.holds_codes => CellType::Number,
+            Some((_, held)) if held.is_numeric && !held.holds_codes => held.numeric_type(),
             Some((_, held)) if held.is_carried => CellType::Text,
             Some(("date", _)) => CellType::Date,
-            Some(("quantity" | "price" | "value", _)) => CellType::Number,
+            Some(("quantity" | "price" | "value", held)) => held.numeric_type(),
             Some(("planned", _)) => CellType::Bool,
             _ => CellType::Text,
         }
@@ -106,7 +137,15 @@ impl Rows {
     }
 
     /// Fills the blank cells of the column `name` with what `value` gives for each row.
-    pub(super) fn fill<'v>(&mut self, name: &str, value: impl Fn(&Self, usize) -> Option<&'v str>) {
+    pub(super) fn fill<'v>(
+        &mut self,
+        name: &str,
+        value: impl Fn(&Self, usize) -> Option<&'v str>,
+    ) -> Result<(), Error> {
+        self.edit_pieces(|rows| rows.fill_held(name, &value))
+    }
+
+    fn fill_held<'v>(&mut self, name: &str, value: impl Fn(&Self, usize) -> Option<&'v str>) {
         let name = self.column(name).map_or(name.into(), |at| self.names[at].clone());
         for row in 0..self.len() {
             let column = self.names.iter().position(|held| *held == name);
@@ -142,6 +181,7 @@ impl Rows {
         date: Date,
         time: Option<TimeOfDay>,
     ) {
+        self.make_room();
         self.keys.push((company.into(), date));
         investor.inspect(|_| self.put("investor", investor));
         self.put("company", Some(company));
