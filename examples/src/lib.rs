@@ -11,7 +11,7 @@ use tipoff::features::FeatureParams;
 use tipoff::io::cases::CaseParams;
 use tipoff::io::{OutputFolder, ReadParams, TableKind, read_raw_tables};
 use tipoff::market::indicators::{IndicatorParams, Paper};
-use tipoff::market::labels::ControlParams;
+use tipoff::market::labels::{ControlParams, Matching};
 use tipoff::ml::evaluate::{Metric, auc};
 use tipoff::train::{Roles, TrainingCases};
 
@@ -29,7 +29,7 @@ pub const RATES: [Metric; 7] = [
     Metric::FalseNegativeRate,
 ];
 
-/// Goes from raw tables to a paper's indicators for the cases and `ratio` controls each.
+/// Goes from raw tables to a paper's indicators for the cases and `ratio` of its controls each.
 ///
 /// The tables are those of the folder on the command line, or else made-up ones. `rows`
 /// says whether to use its events or its trades; a `defendants.csv` there labels trades.
@@ -62,11 +62,16 @@ pub fn cases(
         read.files.extend(file.exists().then_some((table, file)));
     }
     let tables = read_raw_tables(&folder, &read)?;
+    let matching = match paper {
+        Paper::Nsga => Matching::Within(45),
+        Paper::MultiTask => Matching::Size,
+        _ => Matching::Random,
+    };
     let features = FeatureParams::default()
         .indicators(
             IndicatorParams::default().windows(windows.into()).only(vec![paper.name().into()]),
         )
-        .controls(Some(ControlParams::default().ratio(ratio)))
+        .controls(Some(ControlParams::default().ratio(ratio).matching(matching)))
         .run(&tables)?;
     features.notes.iter().for_each(|note| println!("Note: {note}."));
     let mut out = OutputFolder::create(&scratch)?;

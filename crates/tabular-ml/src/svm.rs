@@ -9,7 +9,7 @@ use crate::check::{require_finite, require_positive, require_queries, require_wi
 use crate::evaluate::FoldParams;
 use crate::kernel::{Dual, Limits, ScaledKernel};
 use crate::logistic::{Logistic, LogisticParams};
-use crate::stored::{Format, all_bounded, require_sound};
+use crate::stored::{Format, require_sound};
 use crate::{Cases, Classifier, Error, Kernel, Learner, SolverStop};
 
 /// The most training rows of a support vector classifier.
@@ -167,11 +167,8 @@ impl TryFrom<Parts> for Svm {
 
     fn try_from(parts: Parts) -> Result<Self, Error> {
         let Machine { kernel, support, weights, bias, .. } = &parts.machine;
-        kernel.kernel.validate(Some(kernel.gamma))?;
-        let agree = support.nrows() == weights.len() && parts.sigmoid.columns() == 1;
-        require_sound(agree, "the support vectors and their weights differ in number")?;
-        let bounded = all_bounded(support.iter().chain(weights).chain([bias]));
-        require_sound(bounded, "a support vector or weight is out of range")?;
+        kernel.require_sound(support.view(), weights.as_slice().into(), *bias)?;
+        require_sound(parts.sigmoid.columns() == 1, "its sigmoid has several inputs")?;
         Ok(Self(parts))
     }
 }

@@ -159,3 +159,50 @@ fn bad_input_is_named_and_a_watch_cancels() {
         assert_eq!(error, Some(Error::Cancelled));
     }
 }
+
+#[test]
+fn detectors_are_saved_and_loaded_and_damage_is_refused() {
+    use tabular_ml::anomaly::{IsolationForest, Knn, Lof, OneClassSvm};
+
+    let rows = |count, step: f64| {
+        Array2::from_shape_fn((count, 3), |(row, column)| (step * (3 * row + column) as f64).sin())
+    };
+    let (x, new) = (rows(61, 0.7), rows(11, 1.9));
+    macro_rules! check {
+        ($params:ty, $detector:ty, $damage:expr) => {
+            let fitted = <$params>::default().fit(x.view()).unwrap();
+            let json = fitted.to_json();
+            let loaded = <$detector>::from_json(&json).unwrap();
+            assert_eq!(loaded.scores(new.view()).unwrap(), fitted.scores(new.view()).unwrap());
+            for (from, to) in [("\"format\":1", "\"format\":9"), $damage] {
+                assert!(
+                    json.contains(from)
+                        && <$detector>::from_json(&json.replacen(from, to, 1)).is_err(),
+                    "{from}"
+                );
+            }
+        };
+    }
+    check!(IsolationForestParams, IsolationForest, ("\"columns\":3", "\"columns\":1"));
+    check!(KnnParams, Knn, ("\"neighbours\":5", "\"neighbours\":0"));
+    check!(LofParams, Lof, ("[61,3]", "[61,4]"));
+    check!(OneClassSvmParams, OneClassSvm, ("\"gamma\":", "\"gamma\":-"));
+}
+
+#[test]
+fn detectors_of_format_1_open() {
+    use tabular_ml::anomaly::{IsolationForest, Knn, Lof, OneClassSvm};
+
+    let (x, rows) =
+        (Array2::from_elem((1, 1), 3.0), r#""rows":{"v":1,"dim":[2,1],"data":[0.0,1.0]}"#);
+    let forest = r#"{"format":1,"trees":[{"splits":[[0,0.0],[0,2.5]],"depths":[1.0,2.0]}],"columns":1,"usual_depth":1.0}"#;
+    let svm = r#"{"format":1,"kernel":{"kernel":"linear","gamma":1.0},"support":[0],"vectors":{"v":1,"dim":[1,1],"data":[2.0]},
+        "weights":{"v":1,"dim":[1],"data":[0.5]},"bias":-1.0,"iterations":1,"stop":"converged"}"#;
+    let by_neighbours = format!(r#"{{"format":1,"params":{{"neighbours":1}},{rows}}}"#);
+    assert_eq!(IsolationForest::from_json(forest).unwrap().scores(x.view()).unwrap()[0], 0.25);
+    assert_eq!(OneClassSvm::from_json(svm).unwrap().scores(x.view()).unwrap()[0], -2.0);
+    assert_eq!(Knn::from_json(&by_neighbours).unwrap().scores(x.view()).unwrap()[0], 2.0);
+    assert!(
+        (Lof::from_json(&by_neighbours).unwrap().scores(x.view()).unwrap()[0] - 2.0).abs() < 1e-6
+    );
+}

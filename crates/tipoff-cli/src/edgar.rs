@@ -66,40 +66,45 @@ impl Edgar {
         }
         out.publish()?;
 
-        let planned = edgar.trades().filter(|trade| trade.prearranged() == Some(true)).count();
-        let mut lines = vec![format!(
-            "Read {} with {}, on {}. Wrote {} ({} planned or automatic) and {} to {}.",
-            count(edgar.filings.len(), "filing"),
-            count(edgar.transactions.len(), "transaction"),
-            count(edgar.companies.len(), "company"),
-            count(edgar.trades().count(), "trade"),
-            whole(planned),
-            count(edgar.reports.len(), "announcement"),
-            self.out.display()
-        )];
-        let mut others = BTreeMap::<&str, usize>::new();
-        for row in edgar.transactions.iter().filter(|row| row.status != RowStatus::Trade) {
-            *others.entry(row.status.name()).or_default() += 1;
-        }
-        let others: Vec<_> =
-            others.iter().map(|(status, rows)| format!("{status} {}", whole(rows))).collect();
-        lines.extend(
-            (!others.is_empty()).then(|| format!("Not trades, by status: {}.", others.join(", "))),
-        );
-        lines.extend(edgar.notes.iter().map(|note| format!("Note: {note}.")));
-        if let Some(first) = edgar.problems.first() {
-            let skipped = whole(edgar.problems.len());
-            // A file's name or its fault may tell whose filing it is.
-            lines.push(match key {
-                Some(_) => format!(
+        let lines = summary(&edgar, &self.out, key.is_some());
+        terminal.say(&lines.iter().map(|line| printable(line)).collect::<Vec<_>>().join("\n"))
+    }
+}
+
+pub fn summary(edgar: &tipoff::io::edgar::Edgar, out: &Path, is_pseudonymous: bool) -> Vec<String> {
+    let planned = edgar.trades().filter(|trade| trade.prearranged() == Some(true)).count();
+    let mut lines = vec![format!(
+        "Read {} with {}, on {}. Wrote {} ({} planned or automatic) and {} to {}.",
+        count(edgar.filings.len(), "filing"),
+        count(edgar.transactions.len(), "transaction"),
+        count(edgar.companies.len(), "company"),
+        count(edgar.trades().count(), "trade"),
+        whole(planned),
+        count(edgar.reports.len(), "announcement"),
+        out.display()
+    )];
+    let mut others = BTreeMap::<&str, usize>::new();
+    for row in edgar.transactions.iter().filter(|row| row.status != RowStatus::Trade) {
+        *others.entry(row.status.name()).or_default() += 1;
+    }
+    let others: Vec<_> =
+        others.iter().map(|(status, rows)| format!("{status} {}", whole(rows))).collect();
+    lines.extend(
+        (!others.is_empty()).then(|| format!("Not trades, by status: {}.", others.join(", "))),
+    );
+    lines.extend(edgar.notes.iter().map(|note| format!("Note: {note}.")));
+    if let Some(first) = edgar.problems.first() {
+        let skipped = whole(edgar.problems.len());
+        // A file's name or its fault may tell whose filing it is.
+        lines.push(match is_pseudonymous {
+                true => format!(
                     "Files or rows that could not be read: {skipped}. A run without the key lists them."
                 ),
-                None => format!(
+                false => format!(
                     "Files or rows that could not be read, listed in skipped.csv: {skipped}. The first is {}: {}.",
                     first.file, first.reason
                 ),
             });
-        }
-        terminal.say(&lines.iter().map(|line| printable(line)).collect::<Vec<_>>().join("\n"))
     }
+    lines
 }

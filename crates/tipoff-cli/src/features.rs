@@ -5,7 +5,7 @@ use clap::Args;
 use tipoff::features::{FeatureParams, Written, companions};
 use tipoff::io::{RawTables, ReadParams, TableKind, Treatment};
 use tipoff::market::indicators::{IndicatorParams, Sources};
-use tipoff::market::labels::{ControlParams, LabelParams, Outcome};
+use tipoff::market::labels::{ControlParams, LabelParams, Matching, Outcome};
 use tipoff_report::words::{count, printable, whole};
 
 use crate::input::MarketFiles;
@@ -63,6 +63,12 @@ struct LabelOptions {
     /// The factor by which a control's size may differ from its case's
     #[arg(long, value_name = "FACTOR", default_value_t = ControlParams::default().size_within)]
     size_within: f64,
+    /// Match controls instead on industry and the nearest date, within so many days
+    #[arg(long, value_name = "DAYS", requires = "controls")]
+    controls_within: Option<u16>,
+    /// Draw the controls at random instead
+    #[arg(long, requires = "controls", conflicts_with = "controls_within")]
+    random_controls: bool,
 }
 
 #[derive(Args)]
@@ -113,13 +119,22 @@ impl Features {
         if !tables.skipped.is_empty() {
             out.claim("features", &[&skipped])?;
         }
+        let matching = match (self.labels.controls_within, self.labels.random_controls) {
+            (Some(days), _) => Matching::Within(days),
+            (None, true) => Matching::Random,
+            (None, false) => Matching::Size,
+        };
         let LabelOptions { similarity, label, controls, size_within, .. } = self.labels;
         let params = FeatureParams::default()
             .indicators(IndicatorParams::default().windows(self.window).only(self.indicators))
             .label(label)
             .matching(LabelParams::default().similarity(similarity))
             .controls(controls.map(|ratio| {
-                ControlParams::default().ratio(ratio).size_within(size_within).seed(seed)
+                ControlParams::default()
+                    .ratio(ratio)
+                    .matching(matching)
+                    .size_within(size_within)
+                    .seed(seed)
             }));
         let (treated, written) = match &key {
             Some(key) => {
@@ -188,6 +203,9 @@ fn summary(features: &Written, tables: &RawTables, name: &str) -> Vec<String> {
     if let Some(labels) = features.summary.labels {
         let [cases, others, open] = labels.map(whole);
         lines.push(format!("Labels: {cases} true, {others} false, {open} empty."));
+    }
+    for (side, [cases, others]) in features.summary.sides.iter().take(4) {
+        lines.push(format!("  {side}: {} true, {} false", whole(*cases), whole(*others)));
     }
     let mut outcomes = BTreeMap::<Outcome, usize>::new();
     features.matches.iter().for_each(|found| *outcomes.entry(found.outcome).or_default() += 1);

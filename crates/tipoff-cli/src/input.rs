@@ -7,7 +7,7 @@ use tipoff::io::{
     ColumnChoice, DateOrder, DecimalMark, Loaded, OutputFolder, ReadParams, Repeats, RowFilter,
     TableKind,
 };
-use tipoff::market::{EventSource, MarketHours, StudyParams, Time};
+use tipoff::market::{EventSource, ExitPrice, MarketHours, StudyParams, Time};
 
 use crate::memory::Memory;
 use crate::output::Output;
@@ -223,6 +223,9 @@ pub struct StudyOptions {
     /// Calendar days over which a trade's return is measured
     #[arg(long, value_name = "DAYS", default_value_t = StudyParams::default().horizon)]
     horizon: u16,
+    /// End that return at the day's median trade price, as the Mapper paper does, and not at the close
+    #[arg(long)]
+    median_exit: bool,
     /// Run a placebo: move every event by this many trading days
     #[arg(long, value_name = "DAYS", default_value_t = 0, allow_negative_numbers = true)]
     shift: i32,
@@ -232,6 +235,11 @@ pub struct StudyOptions {
 
 impl StudyOptions {
     pub fn params(&self) -> StudyParams {
-        self.events.params().windows(self.window.clone()).horizon(self.horizon).shift(self.shift)
+        self.events
+            .params()
+            .windows(self.window.clone())
+            .horizon(self.horizon)
+            .exit_price(if self.median_exit { ExitPrice::MedianTrade } else { ExitPrice::Close })
+            .shift(self.shift)
     }
 }

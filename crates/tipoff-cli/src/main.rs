@@ -7,6 +7,7 @@ mod edgar;
 mod event;
 mod explain;
 mod features;
+mod fetch;
 mod flags;
 mod input;
 mod memory;
@@ -74,6 +75,8 @@ enum Command {
     Rules(Box<rules::Rules>),
     /// Write a simulated market that `screen` reads, or add tippees to yours, and say who is guilty
     Simulate(simulate::Simulate),
+    /// Download filings, news, prices and labels into a folder that `screen` reads
+    Fetch(fetch::Fetch),
     /// Turn the SEC's Forms 3, 4, 5 and 8-K into a folder that `screen` and `features` read
     Edgar(edgar::Edgar),
     /// Compute the papers' indicators and labels for each event or trade, ready for `train`
@@ -100,6 +103,7 @@ fn run(Arguments { command, seed, threads }: Arguments) -> Result {
         Command::Rules(rules) => rules.run(&terminal),
         Command::Screen(screen) => screen.run(seed, &terminal),
         Command::Edgar(edgar) => edgar.run(&terminal),
+        Command::Fetch(fetch) => fetch.run(&terminal),
         Command::Features(features) => features.run(seed, &terminal),
         Command::Train(train) => train.run(seed, &terminal),
         Command::Explain(explain) => explain.run(seed, &terminal),

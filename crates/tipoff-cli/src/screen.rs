@@ -56,7 +56,7 @@ struct MapperOptions {
     /// Least trades a company, for each comparison of suspects with the others
     #[arg(long, value_name = "TRADES", value_delimiter = ',', default_values_t = ScreenParams::default().liquidity)]
     liquidity: Vec<usize>,
-    /// Write rivals.csv: how the candidates of these methods, or of all eight, traded beside Mapper's
+    /// Write rivals.csv and overlaps.csv: the candidates of these methods, or of all eight, beside Mapper's
     #[arg(long, value_name = "NAME", value_delimiter = ',', num_args = 0..=1, default_missing_values = Rival::ALL.map(Rival::name),
         value_parser = PossibleValuesParser::new(Rival::ALL.map(Rival::name)).try_map(|name| name.parse::<Rival>()))]
     rivals: Vec<Rival>,
@@ -67,7 +67,7 @@ impl Screen {
         self.memory.needs_all = self.choice.pooled || !self.mapper.rivals.is_empty();
         // Tried first to fail early, and opened last so that an interrupted run leaves nothing.
         let mut names = [&FILES[..], &[REPORT]].concat();
-        names.extend((!self.mapper.rivals.is_empty()).then_some(RivalComparison::FILE));
+        names.extend(RivalComparison::FILES.iter().filter(|_| !self.mapper.rivals.is_empty()));
         let open = || self.files.output("screen", &self.out, &names, self.suspects.as_deref());
         open().map(drop)?;
         let suspects = self.suspects.as_ref().map(tipoff::io::read_investor_list).transpose()?;
@@ -90,12 +90,12 @@ impl Screen {
         let mut screen = params.run_with(&input.market, terminal.watch())?;
         earlier.inspect(|earlier| screen.mark_new(earlier));
         let mut out = open()?;
-        out.withdraw(RivalComparison::FILE)?;
+        RivalComparison::FILES.iter().try_for_each(|name| out.withdraw(name))?;
         if !self.mapper.rivals.is_empty() {
             let (rivals, watch) = (&self.mapper.rivals, terminal.watch());
             let compared =
                 RivalParams::default().compare_with(&input.market, &screen, rivals, watch)?;
-            out.write_table(RivalComparison::FILE, &compared.table())?;
+            compared.write(&mut out)?;
         }
         let validation =
             ValidateParams::default().permutation(PermutationParams::default().seed(seed));

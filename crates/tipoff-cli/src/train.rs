@@ -1,12 +1,12 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use clap::builder::PossibleValuesParser;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use tipoff::ml::evaluate::{EvaluateParams, FoldParams, MetricParams};
 use tipoff::ml::pipeline::Preset;
 use tipoff::ml::prepare::{ScreenParams, SmoteParams};
 use tipoff::predict::to_xgboost_json;
-use tipoff::train::{FILES, Roles, Studies, TrainParams};
+use tipoff::train::{FILES, Protocol, Roles, Studies, TrainParams};
 use tipoff_report::TrainReport;
 
 use crate::cases::CaseFile;
@@ -20,8 +20,8 @@ pub struct Train {
     /// The folder for the results
     #[arg(long)]
     out: PathBuf,
-    /// The models to score; of several, the one with the highest AUC is saved
-    #[arg(long, value_name = "NAME", value_delimiter = ',', default_value = "boost", value_parser = model_names())]
+    /// The models to score; of several, the one with the highest AUC is saved [default: boost, or those of --protocol]
+    #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = model_names())]
     model: Vec<String>,
     /// Also write a boosted model as xgboost.json
     #[arg(long)]
@@ -81,6 +81,9 @@ struct Fitting {
     /// Tune the networks and the rivals of boosting by grid search
     #[arg(long)]
     grid: bool,
+    /// Set the models up as the NSGA paper does: XGBoost untuned, and three rivals by 10-fold grid search
+    #[arg(long, value_name = "PAPER", value_parser = PossibleValuesParser::new(["nsga"]).map(|_| Protocol::Nsga))]
+    protocol: Option<Protocol>,
     /// Also fit to each task alone; `--model all` with --task does so anyway
     #[arg(long, requires = "task")]
     single_task: bool,
@@ -178,8 +181,13 @@ impl Train {
             .thresholds(scoring.study_screening.clone())
             .task_sets(scoring.study_tasks)
             .windows(scoring.study_windows.clone());
+        let models = match self.model.is_empty() {
+            true => fitting.protocol.map_or(TrainParams::default().models, Protocol::models),
+            false => Preset::ALL.into_iter().filter(is_named).collect(),
+        };
         TrainParams::default()
-            .models(Preset::ALL.into_iter().filter(is_named).collect())
+            .models(models)
+            .protocol(fitting.protocol)
             .single_task(fitting.single_task || (is_all && self.columns.task.is_some()))
             .settings(fitting.set.clone())
             .paper_network(fitting.paper_network)

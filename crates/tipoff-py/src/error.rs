@@ -4,6 +4,7 @@ use pyo3::exceptions::PyRuntimeError;
 use pyo3::{PyErr, import_exception};
 use tipoff::{gibbs, io, mapper, market, ml, persistence, sim};
 
+import_exception!(tipoff.errors, DownloadError);
 import_exception!(tipoff.errors, FileError);
 import_exception!(tipoff.errors, InputError);
 import_exception!(tipoff.errors, NoSuchInvestorError);
@@ -15,11 +16,12 @@ pub struct Error(PyErr);
 pub type Result<T> = std::result::Result<T, Error>;
 
 /// How the libraries' messages begin the name of a setting, and how Python does.
-const PREFIXES: [(&str, &str); 15] = [
+const PREFIXES: [(&str, &str); 16] = [
     ("Budget::folder", "scratch"),
     ("CaseParams::", ""),
     ("EdgarParams::", ""),
     ("FeatureParams::", ""),
+    ("FetchParams::", ""),
     ("LookbackParams::", ""),
     ("OutputFolder::path", "out"),
     ("OutputFolder::", ""),
@@ -112,6 +114,18 @@ macro_rules! as_pipeline_errors {
     )*};
 }
 as_pipeline_errors!(io::Error, mapper::Error, market::Error, ml::Error, sim::Error);
+
+impl From<insider_fetch::Error> for Error {
+    fn from(error: insider_fetch::Error) -> Self {
+        let message = spell(&error.to_string());
+        match error {
+            insider_fetch::Error::Io(error) => error.into(),
+            insider_fetch::Error::Param { .. } => Self::setting(message),
+            insider_fetch::Error::Cache { .. } => Self(FileError::new_err(message)),
+            _ => Self(DownloadError::new_err(message)),
+        }
+    }
+}
 
 impl From<persistence::Error> for Error {
     fn from(error: persistence::Error) -> Self {

@@ -98,3 +98,19 @@ pub fn edgar(py: Python, call: Call, paths: Vec<PathBuf>, key: Option<&[u8]>) ->
         out.finish(watch)
     })
 }
+
+#[pyfunction]
+pub fn fetch(py: Python, call: Call, cache: PathBuf) -> Result<Output> {
+    call.run(py, |watch| {
+        let params: insider_fetch::FetchParams = parse(&call.settings)?;
+        params.validate()?;
+        params.claim(&mut folder(&call)?)?;
+        let fetched = params.run_with(&cache, watch)?;
+        let mut folder = folder(&call)?;
+        fetched.write(&mut folder)?;
+        let mut out = Results::new(Some(folder), "fetch", &[])?;
+        out.keep(insider_fetch::FAILED, &fetched.failures_table())?;
+        out.note(fetched.edgar.iter().flat_map(|edgar| &edgar.notes).chain(&fetched.notes));
+        out.finish(watch)
+    })
+}

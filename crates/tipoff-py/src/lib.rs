@@ -27,7 +27,7 @@ mod _native {
     #[pymodule_export]
     use crate::estimators::{CausalForest, Estimator};
     #[pymodule_export]
-    use crate::folders::{edgar, plant, simulate};
+    use crate::folders::{edgar, fetch, plant, simulate};
     #[pymodule_export]
     use crate::learning::{Model, explain, features, predict, train};
     #[pymodule_export]

@@ -69,18 +69,18 @@ pub fn screen(
         let rivals = rivals.iter().map(|name| name.parse::<Rival>().map_err(Error::setting));
         let rivals: Vec<_> = rivals.collect::<Result<_>>()?;
         let mut names = tipoff::screen::FILES.to_vec();
-        names.extend((!rivals.is_empty()).then_some(RivalComparison::FILE));
+        names.extend(RivalComparison::FILES.iter().filter(|_| !rivals.is_empty()));
         let mut out = call.results("screen", &names)?;
         let earlier = since.map(EarlierLeads::read).transpose()?;
         let mut screened = Screened::new(&call, &parse(&call.settings)?, watch)?;
         earlier.inspect(|earlier| screened.screen.mark_new(earlier));
 
         let Screened { screen, input } = &screened;
-        out.withdraw(RivalComparison::FILE)?;
+        RivalComparison::FILES.iter().try_for_each(|name| out.withdraw(name))?;
         if !rivals.is_empty() {
             let compared =
                 RivalParams::default().compare_with(&input.market, screen, &rivals, watch)?;
-            out.write_table(RivalComparison::FILE, &compared.table())?;
+            compared.write(&mut out)?;
         }
         let render = || -> Result<(String, Page)> {
             let cases = CaseParams::default().collect_with(screen, &input.market, None, watch)?;

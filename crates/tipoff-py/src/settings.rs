@@ -60,6 +60,7 @@ pub fn defaults(name: &str) -> Result<String> {
         "event" => market::LookbackParams,
         "explain" => tipoff::explain::ExplainParams,
         "features" => tipoff::features::FeatureParams,
+        "fetch" => insider_fetch::FetchParams,
         "forest" => ml::forest::ForestParams,
         "kmeans" => mapper::KMeansParams,
         "linkage" => mapper::LinkageParams,

@@ -1,8 +1,9 @@
 //! The figures of an explanation.
 
 use tipoff::explain::Explained;
-use tipoff::ml::Column;
 use tipoff::ml::drivers::{Contrast, Effect, Ranked};
+use tipoff::ml::shap::{Explanation, Importance};
+use tipoff::ml::{Column, Frame};
 
 use crate::Section;
 use crate::figure::{self, Attribution, EffectRow};
@@ -13,25 +14,41 @@ const MOST_WATERFALLS: usize = 4;
 /// A larger heatmap would be metres wide.
 const MOST_CORRELATED: usize = 120;
 
-pub(crate) fn ranking(explained: &Explained, section: &mut Section) {
-    let shap = &explained.explanation.shap;
-    let top = explained.ranking.iter().take(MOST_FEATURES);
-    let attributions = top.clone().map(|own| Attribution {
+/// `frame` has the cells of the rows that `shap` explains.
+fn beeswarm(
+    title: &str,
+    ranking: &[Importance],
+    explanation: &Explanation,
+    frame: &Frame,
+    section: &mut Section,
+) {
+    let shap = &explanation.shap;
+    let attributions = ranking.iter().take(MOST_FEATURES).map(|own| Attribution {
         name: &own.feature,
         shap: shap.values.column(own.column).to_vec(),
-        values: match explained.frame.column(&own.feature) {
+        values: match frame.column(&own.feature) {
             Some(Column::Numbers(numbers)) => numbers.clone(),
             _ => Vec::new(),
         },
     });
-    let (attributions, unit) = (attributions.collect::<Vec<_>>(), shap.unit.name());
-    let sizes: Vec<_> = top.map(|own| (own.feature.as_str(), own.mean_abs)).collect();
-    section
-        .draw(
-            figure::beeswarm("SHAP values of the leading features", unit, &attributions, MOST_FEATURES),
-            "A dot is a row, of up to 600. To the right, the feature raised its score. Categories and missing values are grey.",
-        )
-        .draw(figure::importance(&format!("Mean |SHAP| ({unit})"), &sizes), "");
+    section.draw(
+        figure::beeswarm(title, shap.unit.name(), &attributions.collect::<Vec<_>>(), MOST_FEATURES),
+        "A dot is a row, of up to 600. To the right, the feature raised its score. Categories and missing values are grey.",
+    );
+}
+
+pub(crate) fn ranking(explained: &Explained, section: &mut Section) {
+    let Explained { ranking, explanation, frame, .. } = explained;
+    beeswarm("SHAP values of the leading features", ranking, explanation, frame, section);
+    let sizes: Vec<_> = ranking
+        .iter()
+        .take(MOST_FEATURES)
+        .map(|own| (own.feature.as_str(), own.mean_abs))
+        .collect();
+    section.draw(
+        figure::importance(&format!("Mean |SHAP| ({})", explanation.shap.unit.name()), &sizes),
+        "",
+    );
 }
 
 pub(crate) fn waterfalls(explained: &Explained, rows: &[usize], section: &mut Section) {
@@ -67,6 +84,9 @@ pub(crate) fn correlations(explained: &Explained, section: &mut Section) {
         section
             .draw(bars(&study.drivers.before, "before"), "With all features, on held-out rows.")
             .draw(bars(&study.drivers.after, "after"), "With correlated features removed.");
+        let (drivers, title) = (&study.drivers, "SHAP values after removal");
+        let frame = study.cases.data.frame.select(&drivers.ranking_rows);
+        beeswarm(title, &drivers.after.features, &drivers.after_values, &frame, section);
     }
 }
 

@@ -30,7 +30,7 @@ impl<'a> TrainReport<'a> {
     /// The whole report. O(rows log rows) for each model's curves.
     pub fn page(&self) -> Page {
         let first = [self.warnings(), self.scores(), self.decisions(), self.data()];
-        let rest = [self.tasks(), self.saved_model(), self.studies()];
+        let rest = [self.tasks(), self.screening(), self.saved_model(), self.studies()];
         Page::new("Training report", first.into_iter().chain(rest))
     }
 
@@ -196,6 +196,27 @@ impl<'a> TrainReport<'a> {
         section
     }
 
+    fn screening(&self) -> Section {
+        let (rows, mut section) = (&self.training.screening, Section::new("Screening"));
+        if rows.is_empty() {
+            return section;
+        }
+        section.say(format!(
+            "Screening kept: {}.",
+            self.training.model.encoder().feature_names().join(", ")
+        ));
+        train_figures::gains(rows, &mut section);
+        let dropped: Vec<usize> =
+            (0..rows.len()).filter(|&at| rows[at].duplicate_of.is_some()).collect();
+        if !dropped.is_empty() {
+            let columns = ["task", "feature", "gain", "duplicate_of", "its_gain", "correlation"];
+            section
+                .say("These had enough gain, but were dropped for a better feature that moves with them:")
+                .show(PageTable::pick(&self.training.screening_table(), &columns, dropped, MOST_ROWS));
+        }
+        section
+    }
+
     fn saved_model(&self) -> Section {
         let model = &self.training.model;
         let mut section = Section::new("The saved model");
@@ -204,9 +225,6 @@ impl<'a> TrainReport<'a> {
              sure; scores.csv has fair ones.",
             self.training.best().name
         ));
-        if self.training.params.screen.is_some() {
-            section.say(format!("Screening kept: {}.", model.encoder().feature_names().join(", ")));
-        }
         if let Some(shares) = model.input_importance() {
             let table = Table::over(&shares)
                 .column("feature", |row| row.0)
@@ -248,6 +266,10 @@ impl<'a> TrainReport<'a> {
                 train_figures::study(self.training, study, &mut section);
             }
         }
+        studies
+            .window_importance
+            .iter()
+            .for_each(|own| train_figures::window_importance(own, &mut section));
         if let Some(test) = &studies.window_friedman {
             section.say(format!(
                 "Over the windows' accuracies, {}",

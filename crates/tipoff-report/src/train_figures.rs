@@ -1,7 +1,8 @@
 //! The figures of a training run.
 
 use tipoff::ml::evaluate::{Metric, curve};
-use tipoff::train::{Contender, StudyRow, Training};
+use tipoff::ml::prepare::ScreenedFeature;
+use tipoff::train::{Contender, StudyRow, Training, WindowImportance};
 
 use crate::Section;
 use crate::figure::{self, Axis, EffectRow};
@@ -64,6 +65,29 @@ pub(crate) fn curves(training: &Training, section: &mut Section) {
 pub(crate) fn importance(shares: &[(&str, f64)], section: &mut Section) {
     let percents: Vec<_> = shares.iter().map(|&(name, share)| (name, 100.0 * share)).collect();
     section.draw(figure::importance("Share of the gain of all splits (%)", &percents), "");
+}
+
+pub(crate) fn window_importance(own: &WindowImportance, section: &mut Section) {
+    let percents: Vec<_> =
+        own.shares.iter().map(|(name, share)| (&**name, 100.0 * share)).collect();
+    let title = format!("Share of the gain in {}, window {} (%)", own.model, own.window);
+    section.draw(figure::importance(&title, &percents), "");
+}
+
+pub(crate) fn gains(rows: &[ScreenedFeature], section: &mut Section) {
+    const MOST_TASKS: usize = 8;
+    for own in rows.chunk_by(|a, b| a.task == b.task).take(MOST_TASKS) {
+        let gains: Vec<_> = own.iter().map(|row| (&*row.feature, row.gain)).collect();
+        let task =
+            if own[0].task.is_empty() { String::new() } else { format!(" in {}", own[0].task) };
+        let caption = format!(
+            "{} of {} were kept; screening.csv has them all.",
+            own.iter().filter(|row| row.kept).count(),
+            own.len()
+        );
+        section
+            .draw(figure::importance(&format!("Information gain{task} (bits)"), &gains), caption);
+    }
 }
 
 pub(crate) fn front(training: &Training, section: &mut Section) {

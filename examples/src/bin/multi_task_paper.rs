@@ -17,6 +17,7 @@ fn main() -> Result {
     let training = TrainParams::default()
         .models(vec![Logistic, Svm, Forest, Boost, Ann, Mtl])
         .single_task(true)
+        .paper_network(true)
         .screen(Some(Default::default()))
         .smote(Some(Default::default()))
         .run(&cases)?;

@@ -5,41 +5,31 @@
 
 use tipoff::io::TableKind;
 use tipoff::market::indicators::Paper;
-use tipoff::ml::evaluate::{Metric, friedman};
-use tipoff::ml::pipeline::Preset::{AdaBoost, Ann, Boost, BoostGa, BoostNsga2, Forest, Svm};
-use tipoff::ndarray::Array2;
-use tipoff::train::TrainParams;
+use tipoff::ml::evaluate::Metric;
+use tipoff::train::{Protocol, Studies, TrainParams};
 use tipoff_examples::{RATES, Result, cases, print_heading, print_row};
 
 const WINDOWS: [u16; 3] = [30, 60, 90];
 
 fn main() -> Result {
-    let models = [Ann, Svm, AdaBoost, Forest, Boost, BoostGa, BoostNsga2];
-    let all = cases(Paper::Nsga, TableKind::Events, &WINDOWS, 1.0, None)?;
-    let mut accuracies = Array2::zeros((WINDOWS.len(), models.len()));
-    for (trial, window) in WINDOWS.into_iter().enumerate() {
-        let mut cases = all.clone();
-        let is_other = |name: &str| {
-            WINDOWS.iter().any(|other| *other != window && name.ends_with(&format!("_{other}")))
-        };
-        cases.data.frame = cases.data.frame.filter(|name| !is_other(name));
-
-        print_heading(&format!("{window} days, {} rows", cases.data.labels.len()), &RATES);
-        let mut last = None;
-        for (column, model) in models.into_iter().enumerate() {
-            let training = TrainParams::default().models(vec![model]).run(&cases)?;
-            let metrics = &training.best().evaluation.metrics;
-            print_row(model.name(), &RATES, |metric| metrics.value(metric));
-            accuracies[[trial, column]] = metrics.value(Metric::Accuracy).unwrap_or(f64::NAN);
-            last = Some(training.model);
+    let cases = cases(Paper::Nsga, TableKind::Events, &WINDOWS, 1.0, None)?;
+    let training = TrainParams::default()
+        .models(Protocol::Nsga.models())
+        .protocol(Some(Protocol::Nsga))
+        .studies(Studies::default().windows(WINDOWS.map(|days| days.to_string()).into()))
+        .run(&cases)?;
+    for own in &training.studies.window_importance {
+        print_heading(&format!("{} days, {} rows", own.window, cases.data.labels.len()), &RATES);
+        for row in training.studies.rows.iter().filter(|row| row.level == own.window) {
+            print_row(&row.model, &RATES, |metric| {
+                row.values[Metric::ALL.iter().position(|&known| known == metric)?]
+            });
         }
-        let importance =
-            last.as_ref().and_then(|model| model.input_importance()).unwrap_or_default();
         let shares: Vec<_> =
-            importance.iter().map(|(name, share)| format!("{name} {share:.3}")).collect();
-        println!("Importance in {}: {}", BoostNsga2.name(), shares.join(", "));
+            own.shares.iter().map(|(name, share)| format!("{name} {share:.3}")).collect();
+        println!("Importance in {}: {}", own.model, shares.join(", "));
     }
-    let test = friedman(accuracies.view())?;
+    let test = training.studies.window_friedman.ok_or("an accuracy is undefined")?;
     println!(
         "\nFriedman's test of the accuracies: F = {:.3}, p = {:.3}",
         test.statistic, test.p_value

@@ -1,14 +1,17 @@
 //! Daily returns, profits and the lenses F1 and F2 of Goel, Hansen and
 //! Kanniainen (appendix B, equations 1 and 2).
 
+use std::borrow::Cow;
+
 use jiff::civil::Date;
 use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 
 use crate::stats::{Moments, ratio};
-use crate::study::Execution;
 use crate::study::calendar::day_number;
+use crate::study::prices::median_trade_prices;
 use crate::study::{CompanyId, CompanyStudy, InvestorId, Period, TimeOfDay};
+use crate::study::{Execution, ExitPrice};
 use crate::study::{Fill, Windows};
 
 /// One investor's trading in one company on one day. A day on which they traded
@@ -120,15 +123,26 @@ impl CompanyStudy<'_> {
     /// starts from the latest close; one without a later price has no return.
     pub fn returns(&self) -> Vec<PairReturns> {
         let windows = self.windows(&self.events, self.study.params().windows[0]);
+        let exits = match self.study.params().exit_price {
+            ExitPrice::Close => Cow::Borrowed(&self.prices.close),
+            ExitPrice::MedianTrade => {
+                let trades =
+                    self.by_investor().flat_map(|(trades, fills)| trades.iter().zip(fills));
+                let on_scale = trades.filter(|(trade, fill)| {
+                    !fill.off_scale && !self.records.repaired.is_total(trade)
+                });
+                Cow::Owned(median_trade_prices(on_scale.map(|trade| trade.0), &self.days))
+            }
+        };
         let mut next_priced = vec![None; self.days.len() + 1];
         for day in (0..self.days.len()).rev() {
-            next_priced[day] = self.prices.close[day].map_or(next_priced[day + 1], |_| Some(day));
+            next_priced[day] = exits[day].map_or(next_priced[day + 1], |_| Some(day));
         }
         let horizon = usize::from(self.study.params().horizon);
         let log_return = |trade: &Execution, fill: &Fill| {
             let due = day_number(trade.date) + horizon;
             let exit = next_priced[self.days.slot(due)]?;
-            let change = self.prices.adjusted(exit)? / fill.entry?;
+            let change = exits[exit]? * self.prices.scale[exit] / fill.entry?;
             let sign = f64::from(trade.direction().sign());
             // Rescaling leaves rounding noise where the price did not change at all.
             let change = Some(change.ln()).filter(|c| c.abs() > 1e-12).unwrap_or(0.0);

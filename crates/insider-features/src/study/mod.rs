@@ -38,7 +38,7 @@ mod network;
 mod options;
 mod params;
 mod partition;
-mod prices;
+pub(crate) mod prices;
 mod records;
 pub(crate) mod repair;
 mod schedule;
@@ -66,7 +66,7 @@ pub use market::{Capacity, InsiderRole, Market, MarketBuilder, RecordKind, Trade
 pub use names::{CompanyId, InvestorId, Keyed, Named, Names, Translation};
 pub use network::{InsiderNetwork, Seat};
 pub(crate) use options::LARGE_MOVE;
-pub use params::{EventSource, StudyParams};
+pub use params::{EventSource, ExitPrice, StudyParams};
 pub use partition::Partition;
 pub(crate) use partition::runs;
 pub use prices::PriceSource;

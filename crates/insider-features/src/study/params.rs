@@ -21,6 +21,18 @@ pub enum EventSource {
     Both,
 }
 
+/// The price at the end of a trade's horizon, for returns and lenses. The evidence does not use it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum ExitPrice {
+    /// The close, or the median trade price of a company that has no closes.
+    #[default]
+    Close,
+    /// The median price of the first day with trades, as Goel, Hansen and Kanniainen have it.
+    MedianTrade,
+}
+
 /// How a market's events, windows and returns are defined.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -32,6 +44,8 @@ pub struct StudyParams {
     pub windows: Vec<u16>,
     /// Calendar days over which a trade's return is measured.
     pub horizon: u16,
+    /// The price at its end.
+    pub exit_price: ExitPrice,
     /// The kinds of announcement to use, in any letter case; empty for all.
     pub kinds: Vec<String>,
     /// Where events come from.
@@ -52,6 +66,7 @@ impl Default for StudyParams {
         Self {
             windows: vec![4, 15, 30],
             horizon: 7,
+            exit_price: ExitPrice::Close,
             kinds: Vec::new(),
             events: EventSource::Auto,
             jump_size: 3.0,
@@ -64,6 +79,7 @@ impl Default for StudyParams {
 tipoff_core::setters!(StudyParams {
     windows: Vec<u16>,
     horizon: u16,
+    exit_price: ExitPrice,
     kinds: Vec<String>,
     events: EventSource,
     jump_size: f64,

@@ -9,13 +9,6 @@ fn phrases_hyphens_and_contractions_count() {
     assert_eq!(texts.map(|text| lexicon.tone(text)), [-4.0, -1.0, -2.0, -8.0, 8.0].map(Some));
 }
 
-#[cfg(not(feature = "chinese"))]
-#[test]
-fn chinese_needs_its_feature() {
-    assert!(Lexicon::new([("亏损", -1.0)]).unwrap_err().to_string().contains("`chinese` feature"));
-    assert_eq!(Lexicon::new([("loss", -1.0)]).unwrap().tone("公司出现亏损"), None);
-}
-
 /// The weights are powers of two, so that a sum shows which words were counted.
 #[cfg(feature = "chinese")]
 #[test]

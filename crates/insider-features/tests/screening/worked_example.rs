@@ -134,3 +134,15 @@ fn without_a_price_table_the_next_days_median_trade_price_is_the_exit() {
     assert_close(pairs[0].daily[0].log_return, (109.0_f64 / 100.5).ln());
     assert_eq!(pairs[1].summary.why_no_f2(), Some("no trade before news"));
 }
+
+#[test]
+fn the_median_exit_is_on_the_first_day_with_trades() {
+    let market = market(Some, true).finish().unwrap();
+    let params = StudyParams::default().exit_price(insider_features::ExitPrice::MedianTrade);
+    let study = params.prepare(&market).unwrap();
+    let daily = study.company(market.company(COMPANY).unwrap()).unwrap().returns().remove(0).daily;
+    // Nobody traded on the 8th, so the purchase of the 1st ends on the 9th. The sale of the 16th
+    // ends on the 25th, after the split.
+    assert_close(daily[0].log_return, (109.0_f64 / 100.5).ln());
+    assert_close(daily.last().unwrap().log_return, -(2.0 * 56.5_f64 / 106.5).ln());
+}

@@ -8,6 +8,7 @@ use super::acceptance::{self, Acceptance};
 use super::current_report::{Entry, TimeSource, is_current_report};
 use super::filing;
 use super::sources::Found;
+use crate::Error;
 use crate::error::excerpt;
 use crate::spelling::date;
 use crate::spelling::text::among;
@@ -29,17 +30,67 @@ pub(super) struct Profile {
 /// A further page of a company's submissions, as its first page lists it or as it was read.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub(super) struct OlderPage {
+#[non_exhaustive]
+pub struct OlderPage {
     #[serde(skip)]
-    pub cik: String,
+    pub(super) cik: String,
+    /// Its file's name.
     pub name: String,
+    /// Its first day of filing, as written.
     pub filing_from: String,
+    /// Its last.
     pub filing_to: String,
+}
+
+/// The Forms 3, 4, 5, 8-K and 6-K in a submissions JSON or an index.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Listing {
+    /// An index has a filing once for each of its parties.
+    pub filings: Vec<ListedFiling>,
+    /// The further pages that a company's first one names.
+    pub older_pages: Vec<OlderPage>,
+}
+
+/// One row of a [`Listing`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ListedFiling {
+    /// The accession number, as written.
+    pub accession: String,
+    /// The CIK under which it is listed, in ten digits.
+    pub cik: String,
+    /// The filing date.
+    pub filed: Date,
+    /// Whether it is a Form 3, 4 or 5, and not a current report.
+    pub is_ownership: bool,
+}
+
+impl Listing {
+    /// Reads the list in `bytes`, gzipped or not. An older page's `name` must hold its CIK, as on EDGAR.
+    ///
+    /// # Errors
+    /// [`Error::Format`] or [`Error::Empty`] for anything else, and [`Error::Limit`].
+    pub fn parse(name: &str, bytes: &[u8]) -> Result<Self, Error> {
+        let found = super::sources::maybe_gzipped(name, bytes)?;
+        let listed = |entry: Entry| {
+            let Entry { accession, cik, filed, .. } = entry;
+            ListedFiling {
+                accession,
+                cik,
+                filed,
+                is_ownership: filing::is_ownership_form(&entry.form),
+            }
+        };
+        let older_pages =
+            found.profiles.into_iter().flat_map(|profile| profile.older_pages).collect();
+        Ok(Self { filings: found.entries.into_iter().map(listed).collect(), older_pages })
+    }
 }
 
 impl OlderPage {
     /// Whether `read` is this page, by its name or, if that was changed, by its dates.
-    pub fn is(&self, read: &Self) -> bool {
+    pub(super) fn is(&self, read: &Self) -> bool {
         let overlaps = read.filing_from < self.filing_to && self.filing_from < read.filing_to;
         read.name.contains(self.name.trim_end_matches(".json")) || overlaps
     }

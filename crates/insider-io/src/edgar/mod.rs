@@ -46,8 +46,10 @@ mod tables;
 mod units;
 mod xml;
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
+use jiff::civil::Date;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use tipoff_core::{Stage, Watch, unwatched};
@@ -55,6 +57,7 @@ use tipoff_core::{Stage, Watch, unwatched};
 pub use companies::Company;
 pub use current_report::{CurrentReport, TimeSource};
 pub use filing::{AsFiled, Filing, Footnote, Issuer, Line, Owner};
+pub use listing::{ListedFiling, Listing, OlderPage};
 pub use row_status::{RowStatus, Transaction};
 pub use sources::Problem;
 pub use tables::FILES;
@@ -75,9 +78,15 @@ pub struct EdgarParams {
     /// Also announce the 8-Ks that only an index lists. An index has no report date, so a
     /// trade that follows the news but precedes the filing then counts as a bet.
     pub index_announcements: bool,
+    /// Keep only the filings about the companies with these CIKs; empty for all.
+    pub issuers: Vec<String>,
+    /// Keep only what was filed on or after this day.
+    pub from: Option<Date>,
+    /// Likewise on or before this one.
+    pub to: Option<Date>,
 }
 
-tipoff_core::setters!(EdgarParams { by_cik: bool, items: Vec<String>, index_announcements: bool });
+tipoff_core::setters!(EdgarParams { by_cik: bool, items: Vec<String>, index_announcements: bool, issuers: Vec<String>, from: Option<Date>, to: Option<Date> });
 
 /// What a batch of downloads holds.
 #[derive(Clone, Debug, PartialEq)]
@@ -179,8 +188,9 @@ impl EdgarParams {
     /// As for [`read`](Self::read), and [`Error::Cancelled`].
     pub fn read_with(&self, paths: &[impl AsRef<Path>], watch: impl Watch) -> Result<Edgar, Error> {
         let paths: Vec<&Path> = paths.iter().map(AsRef::as_ref).collect();
+        let issuers = self.issuers.iter().map(|cik| filing::cik(cik).unwrap_or_default()).collect();
         let sources::Found { mut filings, entries, profiles, pages, mut problems } =
-            sources::read(&paths, &watch)?;
+            sources::read(&paths, &|found| self.select(found, &issuers), &watch)?;
         problems.sort();
         if filings.is_empty() && entries.is_empty() && profiles.is_empty() {
             let first = problems.first();
@@ -256,6 +266,24 @@ impl EdgarParams {
         })
     }
 
+    /// Drops what is about other companies or from other days. A filing of no known day stays.
+    fn select(&self, found: &mut sources::Found, issuers: &BTreeSet<String>) {
+        let days = self.from.unwrap_or(Date::MIN)..=self.to.unwrap_or(Date::MAX);
+        let is_wanted = |cik: &String| issuers.is_empty() || issuers.contains(cik);
+        found.filings.retain(|filing| {
+            is_wanted(&filing.issuer.cik) && filing.filed.is_none_or(|day| days.contains(&day))
+        });
+        found.entries.retain(|entry| is_wanted(&entry.cik) && days.contains(&entry.filed));
+        for profile in &mut found.profiles {
+            profile.older_pages.retain(|page| {
+                let [first, last] =
+                    [&page.filing_from, &page.filing_to].map(|day| day.parse::<Date>().ok());
+                first.is_none_or(|day| day <= *days.end())
+                    && last.is_none_or(|day| day >= *days.start())
+            });
+        }
+    }
+
     fn reports(&self, entries: &[&current_report::Entry]) -> Result<Vec<CurrentReport>, Error> {
         let mut reports: Vec<_> =
             entries.iter().flat_map(|entry| current_report::reports(entry)).collect();
@@ -282,7 +310,7 @@ impl EdgarParams {
 /// A note for each older page that a submissions JSON lists and that was not `read`.
 fn missing_pages(profiles: &[listing::Profile], mut read: Vec<listing::OlderPage>) -> Vec<String> {
     read.sort_by(|a, b| a.cik.cmp(&b.cik));
-    let mut notes = std::collections::BTreeSet::new();
+    let mut notes = BTreeSet::new();
     // People have such lists too, and no news.
     for profile in profiles.iter().filter(|profile| profile.is_company) {
         let own = &read[read.partition_point(|page| page.cik < profile.cik)..];

@@ -73,17 +73,23 @@ enum Source {
     DataSet(String, dataset::Files),
 }
 
-pub(super) fn read(paths: &[&Path], watch: &dyn Watch) -> Result<Found, Error> {
+/// `select` thins each file's contents at once, as a data set has every company's filings.
+pub(super) fn read(
+    paths: &[&Path],
+    select: &(dyn Fn(&mut Found) + Sync),
+    watch: &dyn Watch,
+) -> Result<Found, Error> {
     let sources = discover(paths)?;
     let stage = Stage::new("reading filings", sources.len(), watch);
     let read = sources.par_iter().map(|source| {
-        let found = match source {
+        let mut found = match source {
             Source::File(path) => Found::listing(&path.to_string_lossy(), file(path, &stage)),
             Source::DataSet(name, files) => {
                 Found::listing(name, dataset::read(name, files, &stage))
             }
         };
         stage.advance(1)?;
+        found.iter_mut().for_each(select);
         found
     });
     read.try_reduce(Found::default, |one, other| Ok(one.join(other)))
@@ -128,8 +134,14 @@ fn file(path: &Path, stage: &Stage) -> Result<Found, Error> {
     let name = path.to_string_lossy();
     match io::BufRead::fill_buf(&mut input).map_err(Error::io(path))? {
         [b'P', b'K', 3 | 5, ..] => archive(path, input, stage),
-        [0x1f, 0x8b, ..] => document(&name, flate2::bufread::MultiGzDecoder::new(input)),
-        _ => document(&name, input),
+        _ => maybe_gzipped(&name, input),
+    }
+}
+
+pub(super) fn maybe_gzipped(name: &str, mut input: impl io::BufRead) -> Result<Found, Error> {
+    match input.fill_buf().map_err(Error::io(name.as_ref()))? {
+        [0x1f, 0x8b, ..] => document(name, flate2::bufread::MultiGzDecoder::new(input)),
+        _ => document(name, input),
     }
 }
 

@@ -113,6 +113,13 @@ impl Spec {
 pub(super) fn key(header: &str) -> String {
     const UNITS: &str = "usd eur gbp chf jpy cny cad aud sek nok dkk utc gmt et est local yyyy mm dd yy \
                          yyyymmdd hh ss gbx pence zar zac ils ila hkd inr pln";
+    // RESSET puts a Chinese label before each name, as in `收盘价(元)_Clpr`.
+    let is_labelled = |(label, name): &(&str, &str)| {
+        label.contains(|c| ('一'..='鿿').contains(&c))
+            && name.len() > 3
+            && name.bytes().all(|b| b.is_ascii_alphanumeric())
+    };
+    let header = header.split_once('_').filter(is_labelled).map_or(header, |parts| parts.1);
     let mut words = words(header.strip_suffix("(p)").unwrap_or(header));
     while words.len() > 1 && words.last().is_some_and(|word| among(word, UNITS)) {
         words.pop();

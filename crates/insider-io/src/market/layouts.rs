@@ -127,6 +127,22 @@ pub(super) const LAYOUTS: &[Layout] = &[
         ..CSMAR
     },
     Layout {
+        name: "RESSET's daily file",
+        tables: &[Prices],
+        signature: "stkcd date clpr dret|daret|oppr|hipr",
+        columns: &[
+            ("close", "clpr", 1.0),
+            ("return", "dret", 1.0),
+            ("return_ex_dividend", "daret", 1.0),
+            ("high", "hipr", 1.0),
+            ("low", "lopr", 1.0),
+            ("volume", "trdvol", 1.0),
+            ("traded_value", "trdsum", 1.0),
+            ("shares_outstanding", "fullshr", 1.0),
+        ],
+        ..PLAIN
+    },
+    Layout {
         name: "yfinance's history",
         tables: &[Prices],
         signature: "close dividends stocksplits",

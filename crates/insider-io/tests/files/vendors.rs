@@ -20,11 +20,13 @@ const CRSP: &str = "PERMNO,date,TICKER,PRC,RET,VOL,SHROUT,CFACPR\n\
     10001,20240102,X,-40,C,-99,500,2\n10001,20240103,X,21,0.05,7,1000,1\n10001,20240104,X,0,-99,0,1000,1\n";
 const CIZ: &str = "permno,ticker,dlycaldt,dlyprc,dlyret,shrout,dlydelflg\n\
     10001,X,2024-01-02,40,,500,N\n10001,X,2024-01-03,21,0.05,1000,N\n10001,X,2024-01-04,1,-0.9,1000,Y\n";
+const RESSET: &str = "股票代码_Stkcd,日期_Date,收盘价(元)_Clpr,日收益率_Dret,总股数_Fullshr\n\
+    X,2024-01-02,40,,500000\nX,2024-01-03,21,0.05,1000000\n";
 const YFINANCE: &str = "Price,Close,Close,Volume,Volume\nTicker,W,X,W,X\nDate,,,,\n2024-01-02,,20,,5\n2024-01-03,3,21,5,5\n";
 
 #[test]
 fn vendors_prices_give_returns_free_of_splits() {
-    for prices in [CRSP, CIZ, YFINANCE] {
+    for prices in [CRSP, CIZ, YFINANCE, RESSET] {
         let tables = raw("company,date\nX,2024-01-05\n", &[("prices.csv", prices)]).unwrap();
         assert_eq!(indicator(&tables, "last_return"), Ok(0.05), "{prices}");
         let value = if prices == YFINANCE { Err(Missing::AdjustedPrices) } else { Ok(21e6) };

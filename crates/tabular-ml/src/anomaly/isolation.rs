@@ -1,4 +1,4 @@
-use ndarray::{Array1, ArrayView1, ArrayView2};
+use ndarray::{Array1, ArrayView2};
 use rand::RngExt;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -6,6 +6,7 @@ use tipoff_core::{Stage, Stream, Watch, setters, stream, unwatched};
 
 use crate::Error;
 use crate::check::{require, require_queries, require_training};
+use crate::stored::{Format, require_sound};
 
 /// Settings of the isolation forest of Liu, Ting and Zhou, with their defaults.
 ///
@@ -70,25 +71,62 @@ impl IsolationForestParams {
         require_training(x, 2)?;
         let size = self.sample_size.min(x.nrows());
         let stage = Stage::new("growing isolation trees", self.trees, &watch);
+        let levels = size.next_power_of_two().ilog2();
         let grow = |tree: usize| {
             let mut rng = stream(self.seed, tree as u64);
             let mut rows = rand::seq::index::sample(&mut rng, x.nrows(), size).into_vec();
-            let (columns, max_depth) = ((0..x.ncols()).collect(), size.next_power_of_two().ilog2());
-            let mut grower = Grower { x, rng, columns, max_depth, nodes: Vec::new() };
-            grower.grow(&mut rows, 0);
-            stage.advance(1).map(|()| grower.nodes)
+            let tree = Tree { splits: vec![(0, 0.0); 1 << levels], depths: vec![0.0; 1 << levels] };
+            let mut grower = Grower { x, rng, columns: (0..x.ncols()).collect(), levels, tree };
+            grower.grow(&mut rows, 1);
+            stage.advance(1).map(|()| grower.tree)
         };
         let trees = (0..self.trees).into_par_iter().map(grow).collect::<Result<_, _>>()?;
-        Ok(IsolationForest { trees, columns: x.ncols(), usual_depth: expected_depth(size) })
+        let (format, columns, usual_depth) = (Format::default(), x.ncols(), expected_depth(size));
+        Ok(IsolationForest(Parts { format, trees, columns, usual_depth }))
     }
 }
 
 /// Scores rows by how few random splits cut them off.
-#[derive(Clone, Debug, PartialEq)]
-pub struct IsolationForest {
-    trees: Vec<Vec<Node>>,
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "Parts")]
+pub struct IsolationForest(Parts);
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Parts {
+    format: Format,
+    trees: Vec<Tree>,
     columns: usize,
     usual_depth: f64,
+}
+
+/// A complete binary tree, so that every row takes the same number of steps. Node 1 is the root,
+/// and node n has the children 2n and 2n + 1. All the leaves below an early end have its depth.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Tree {
+    /// Each inner node's column, and the value above which a row goes to the second child.
+    splits: Vec<(usize, f64)>,
+    depths: Vec<f64>,
+}
+
+impl TryFrom<Parts> for IsolationForest {
+    type Error = Error;
+
+    fn try_from(parts: Parts) -> Result<Self, Error> {
+        let is_sound = |Tree { splits, depths }: &Tree| {
+            splits.len().is_power_of_two()
+                && splits.len() == depths.len()
+                && splits.iter().all(|split| split.0 < parts.columns)
+                && depths.iter().all(|depth| (0.0..1e3).contains(depth))
+        };
+        require_sound(
+            !parts.trees.is_empty() && parts.trees.iter().all(is_sound),
+            "a tree is damaged",
+        )?;
+        require_sound(parts.usual_depth >= 1.0, "its usual depth is out of range")?;
+        Ok(Self(parts))
+    }
 }
 
 impl IsolationForest {
@@ -97,31 +135,35 @@ impl IsolationForest {
     /// # Errors
     /// [`Error::Shape`] for another number of columns, and [`Error::Value`] for an unusable cell.
     pub fn scores(&self, x: ArrayView2<f64>) -> Result<Array1<f64>, Error> {
-        require_queries(x, self.columns)?;
-        let score = |row| {
-            let total: f64 = self.trees.iter().map(|tree| depth(tree, x.row(row))).sum();
-            (-total / self.trees.len() as f64 / self.usual_depth).exp2()
-        };
-        Ok((0..x.nrows()).into_par_iter().map(score).collect::<Vec<_>>().into())
-    }
-}
-
-/// A split's lower child is the next node.
-#[derive(Clone, Copy, Debug, PartialEq)]
-enum Node {
-    Split { column: usize, threshold: f64, upper: usize },
-    Leaf { depth: f64 },
-}
-
-fn depth(tree: &[Node], row: ArrayView1<f64>) -> f64 {
-    let mut node = 0;
-    loop {
-        match tree[node] {
-            Node::Split { column, threshold, upper } => {
-                node = if row[column] <= threshold { node + 1 } else { upper };
+        // So many rows go down a tree together, as each step of one waits for its last.
+        const LANES: usize = 8;
+        let Parts { trees, columns, usual_depth, .. } = &self.0;
+        require_queries(x, *columns)?;
+        let x = x.as_standard_layout();
+        let score = |cells: &[f64]| {
+            let rows = cells.len() / columns;
+            let starts: [usize; LANES] = std::array::from_fn(|lane| lane.min(rows - 1) * columns);
+            let mut totals = [0.0; LANES];
+            for Tree { splits, depths } in trees {
+                let mut nodes = [1; LANES];
+                for _ in 0..splits.len().ilog2() {
+                    for (node, start) in nodes.iter_mut().zip(starts) {
+                        let (column, threshold) = splits[*node];
+                        *node = 2 * *node + usize::from(cells[start + column] > threshold);
+                    }
+                }
+                totals
+                    .iter_mut()
+                    .zip(nodes)
+                    .for_each(|(total, node)| *total += depths[node - splits.len()]);
             }
-            Node::Leaf { depth } => return depth,
-        }
+            totals
+                .map(|total| (-total / trees.len() as f64 / usual_depth).exp2())
+                .into_iter()
+                .take(rows)
+        };
+        let cells = x.as_slice().unwrap_or_default();
+        Ok(cells.par_chunks(LANES * columns).flat_map_iter(score).collect::<Vec<_>>().into())
     }
 }
 
@@ -139,18 +181,21 @@ struct Grower<'a> {
     x: ArrayView2<'a, f64>,
     rng: Stream,
     columns: Vec<usize>,
-    max_depth: u32,
-    nodes: Vec<Node>,
+    levels: u32,
+    tree: Tree,
 }
 
 impl Grower<'_> {
-    fn grow(&mut self, rows: &mut [usize], depth: u32) {
-        let node = self.nodes.len();
-        self.nodes.push(Node::Leaf { depth: f64::from(depth) + expected_depth(rows.len()) });
-        if depth == self.max_depth || rows.len() < 2 {
+    fn grow(&mut self, rows: &mut [usize], node: usize) {
+        let below = self.levels - node.ilog2();
+        let Some((column, threshold)) =
+            (below > 0 && rows.len() > 1).then(|| self.draw_split(rows)).flatten()
+        else {
+            let first = (node << below) - (1 << self.levels);
+            self.tree.depths[first..][..1 << below]
+                .fill(f64::from(node.ilog2()) + expected_depth(rows.len()));
             return;
-        }
-        let Some((column, threshold)) = self.draw_split(rows) else { return };
+        };
         let mut lower = 0;
         for place in 0..rows.len() {
             if self.x[[rows[place], column]] <= threshold {
@@ -158,9 +203,9 @@ impl Grower<'_> {
                 lower += 1;
             }
         }
-        self.grow(&mut rows[..lower], depth + 1);
-        self.nodes[node] = Node::Split { column, threshold, upper: self.nodes.len() };
-        self.grow(&mut rows[lower..], depth + 1);
+        self.tree.splits[node] = (column, threshold);
+        self.grow(&mut rows[..lower], 2 * node);
+        self.grow(&mut rows[lower..], 2 * node + 1);
     }
 
     /// A uniform cut through a random column in which the rows differ.

@@ -3,7 +3,7 @@ use serde::{Deserialize, Serialize};
 use tipoff_cluster::{Metric, Neighbour};
 use tipoff_core::{Watch, setters, unwatched};
 
-use super::search::Search;
+use super::search::{Fitted, Search};
 use crate::Error;
 use crate::check::require;
 
@@ -86,16 +86,30 @@ impl KnnParams {
         self.validate()?;
         let (search, found) = Search::fit(x, self.metric, self.neighbours, &watch)?;
         let training_scores = found.iter().map(|row| self.score.of(row)).collect();
-        Ok(Knn { search, score: self.score, training_scores })
+        Ok(Knn { fitted: Fitted::new(self.clone(), x), search, training_scores })
     }
 }
 
 /// Scores rows by the distance to their nearest training rows.
-#[derive(Debug)]
+///
+/// It is stored as its settings and training rows, and loading fits it again.
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(try_from = "Fitted<KnnParams>")]
 pub struct Knn {
+    #[serde(flatten)]
+    fitted: Fitted<KnnParams>,
+    #[serde(skip_serializing)]
     search: Search,
-    score: KnnScore,
+    #[serde(skip_serializing)]
     training_scores: Array1<f64>,
+}
+
+impl TryFrom<Fitted<KnnParams>> for Knn {
+    type Error = Error;
+
+    fn try_from(stored: Fitted<KnnParams>) -> Result<Self, Error> {
+        stored.params.fit(stored.rows.view())
+    }
 }
 
 impl Knn {
@@ -109,6 +123,11 @@ impl Knn {
     /// # Errors
     /// [`Error::Shape`] for another number of columns, and [`Error::Value`] for an unusable cell.
     pub fn scores(&self, x: ArrayView2<f64>) -> Result<Array1<f64>, Error> {
-        Ok(self.search.around(x, &unwatched)?.iter().map(|row| self.score.of(row)).collect())
+        Ok(self
+            .search
+            .around(x, &unwatched)?
+            .iter()
+            .map(|row| self.fitted.params.score.of(row))
+            .collect())
     }
 }

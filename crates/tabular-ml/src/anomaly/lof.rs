@@ -4,7 +4,7 @@ use tipoff_cluster::{Metric, Neighbour};
 use tipoff_core::{Watch, setters, unwatched};
 
 use super::KnnParams;
-use super::search::{Neighbourhoods, Search};
+use super::search::{Fitted, Neighbourhoods, Search};
 use crate::Error;
 use crate::check::require;
 
@@ -60,23 +60,40 @@ impl LofParams {
         let (search, found) = Search::fit(x, self.metric, self.neighbours, &watch)?;
         let radii: Vec<f64> = found.iter().map(|row| row[row.len() - 1].distance).collect();
         let densities = found.iter().map(|row| density(row, &radii)).collect();
-        let (params, training_scores) = (self.clone(), Array1::zeros(0));
-        let mut lof = Lof { params, search, found, radii, densities, training_scores };
+        let (fitted, training_scores) = (Fitted::new(self.clone(), x), Array1::zeros(0));
+        let mut lof = Lof { fitted, search, found, radii, densities, training_scores };
         lof.training_scores = lof.found.iter().map(|row| lof.factor(row)).collect();
         Ok(lof)
     }
 }
 
 /// Scores rows by how much denser their neighbours' surroundings are than their own.
-#[derive(Debug)]
+///
+/// It is stored as its settings and training rows, and loading fits it again.
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(try_from = "Fitted<LofParams>")]
 pub struct Lof {
-    params: LofParams,
+    #[serde(flatten)]
+    fitted: Fitted<LofParams>,
+    #[serde(skip_serializing)]
     search: Search,
+    #[serde(skip_serializing)]
     found: Neighbourhoods,
     /// Each training row's distance to its k-th neighbour.
+    #[serde(skip_serializing)]
     radii: Vec<f64>,
+    #[serde(skip_serializing)]
     densities: Vec<f64>,
+    #[serde(skip_serializing)]
     training_scores: Array1<f64>,
+}
+
+impl TryFrom<Fitted<LofParams>> for Lof {
+    type Error = Error;
+
+    fn try_from(stored: Fitted<LofParams>) -> Result<Self, Error> {
+        stored.params.fit(stored.rows.view())
+    }
 }
 
 impl Lof {
@@ -88,8 +105,8 @@ impl Lof {
     /// The training scores that `knn` would give, without a second search. `None`
     /// if it has another metric, no neighbour or more than this model. O(n × k).
     pub fn knn_scores(&self, knn: &KnnParams) -> Option<Array1<f64>> {
-        let is_covered = knn.metric == self.params.metric
-            && (1..=self.params.neighbours).contains(&knn.neighbours);
+        let is_covered = knn.metric == self.fitted.params.metric
+            && (1..=self.fitted.params.neighbours).contains(&knn.neighbours);
         let score = |row: &Vec<Neighbour>| knn.score.of(&row[..knn.neighbours.min(row.len())]);
         is_covered.then(|| self.found.iter().map(score).collect())
     }

@@ -4,6 +4,7 @@ use tipoff_core::{Watch, setters, unwatched};
 
 use crate::check::{require, require_queries, require_training};
 use crate::kernel::{Dual, Limits, ScaledKernel};
+use crate::stored::Format;
 use crate::{Error, Kernel, SolverStop};
 
 /// Settings of the one-class support vector machine of Schölkopf and others.
@@ -92,7 +93,8 @@ impl OneClassSvmParams {
         let dual = Dual { target: vec![0.0; rows], bounds: vec![(0.0, 1.0); rows], start };
         let solution = dual.solve(kernel, x, &self.limits(), &watch)?;
         let support: Vec<usize> = (0..rows).filter(|&row| solution.weights[row] > 0.0).collect();
-        Ok(OneClassSvm {
+        Ok(OneClassSvm(Parts {
+            format: Format::default(),
             kernel,
             vectors: x.select(Axis(0), &support),
             weights: support.iter().map(|&row| solution.weights[row]).collect(),
@@ -100,7 +102,7 @@ impl OneClassSvmParams {
             bias: solution.bias,
             iterations: solution.iterations,
             stop: solution.stop,
-        })
+        }))
     }
 
     fn limits(&self) -> Limits {
@@ -110,8 +112,14 @@ impl OneClassSvmParams {
 }
 
 /// A boundary round normal data.
-#[derive(Clone, Debug, PartialEq)]
-pub struct OneClassSvm {
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "Parts")]
+pub struct OneClassSvm(Parts);
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Parts {
+    format: Format,
     kernel: ScaledKernel,
     support: Vec<usize>,
     vectors: Array2<f64>,
@@ -121,14 +129,23 @@ pub struct OneClassSvm {
     stop: SolverStop,
 }
 
+impl TryFrom<Parts> for OneClassSvm {
+    type Error = Error;
+
+    fn try_from(parts: Parts) -> Result<Self, Error> {
+        parts.kernel.require_sound(parts.vectors.view(), parts.weights.view(), parts.bias)?;
+        Ok(Self(parts))
+    }
+}
+
 impl OneClassSvm {
     /// Positive inside the boundary and negative outside. O(support vectors × columns) a row.
     ///
     /// # Errors
     /// [`Error::Shape`] for another number of columns, and [`Error::Value`] for an unusable cell.
     pub fn decision_values(&self, x: ArrayView2<f64>) -> Result<Array1<f64>, Error> {
-        require_queries(x, self.vectors.ncols())?;
-        Ok(self.kernel.expand(self.vectors.view(), self.weights.view(), x) + self.bias)
+        require_queries(x, self.0.vectors.ncols())?;
+        Ok(self.0.kernel.expand(self.0.vectors.view(), self.0.weights.view(), x) + self.0.bias)
     }
 
     /// The decision values negated, so that higher is more unusual.
@@ -150,16 +167,16 @@ impl OneClassSvm {
 
     /// The training rows that are support vectors, ascending.
     pub fn support(&self) -> &[usize] {
-        &self.support
+        &self.0.support
     }
 
     /// The steps that the solver took.
     pub fn iterations(&self) -> usize {
-        self.iterations
+        self.0.iterations
     }
 
     /// Why the solver stopped.
     pub fn stop(&self) -> SolverStop {
-        self.stop
+        self.0.stop
     }
 }

@@ -2,11 +2,13 @@
 
 use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis, Zip};
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 use tipoff_cluster::{Metric, Neighbour, NeighbourIndex};
 use tipoff_core::{Stage, Watch};
 
 use crate::Error;
 use crate::check::{require_queries, require_training};
+use crate::stored::Format;
 
 /// From this many columns on, a matrix product screens candidates faster than a scan.
 const MIN_WIDE_COLUMNS: usize = 32;
@@ -14,6 +16,21 @@ const BLOCK_ROWS: usize = 256;
 
 /// For each query its neighbours, nearest first and ties in order of row.
 pub(super) type Neighbourhoods = Vec<Vec<Neighbour>>;
+
+/// All that a detector by neighbours is made from.
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Fitted<P> {
+    format: Format,
+    pub params: P,
+    pub rows: Array2<f64>,
+}
+
+impl<P> Fitted<P> {
+    pub fn new(params: P, x: ArrayView2<f64>) -> Self {
+        Self { format: Format::default(), params, rows: x.to_owned() }
+    }
+}
 
 #[derive(Debug)]
 pub(super) struct Search {

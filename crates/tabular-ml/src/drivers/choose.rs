@@ -72,6 +72,7 @@ impl DriverParams {
             before,
             decorrelation,
             after,
+            after_values: explanation,
             effects,
         })
     }

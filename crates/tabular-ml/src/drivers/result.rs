@@ -1,6 +1,6 @@
 use crate::causal::{ConditionalEffect, Estimate, Unidentified};
 use crate::decorrelate::Decorrelation;
-use crate::shap::{Importance, Unit};
+use crate::shap::{Explanation, Importance, Unit};
 
 /// The level at which adjusted p-values are called significant.
 pub const SIGNIFICANCE: f64 = 0.05;
@@ -21,6 +21,8 @@ pub struct Drivers {
     pub decorrelation: Decorrelation,
     /// The ranking of those.
     pub after: Ranked,
+    /// Their Shapley values, for each of the ranking rows.
+    pub after_values: Explanation,
     /// One for each tested feature, in the order of `after`.
     pub effects: Vec<Effect>,
 }

@@ -38,6 +38,15 @@ impl Dataset {
     pub fn has_window(&self, window: &str) -> bool {
         self.frame.columns().any(|(name, _)| is_of(name, window))
     }
+
+    /// The table without the features of `windows` other than `window`.
+    #[must_use]
+    pub fn for_window(&self, window: &str, windows: &[impl AsRef<str>]) -> Self {
+        let is_other = |name: &str| windows.iter().any(|other| is_of(name, other.as_ref()));
+        let mut data = self.clone();
+        data.frame = data.frame.filter(|name| is_of(name, window) || !is_other(name));
+        data
+    }
 }
 
 impl EvaluateParams {
@@ -101,18 +110,13 @@ impl EvaluateParams {
         windows: &[impl AsRef<str>],
         watch: impl Watch,
     ) -> Result<Vec<Evaluation>, Error> {
-        let windows = || windows.iter().map(AsRef::as_ref);
-        for window in windows() {
+        let each = || windows.iter().map(AsRef::as_ref);
+        for window in each() {
             require(data.has_window(window), "windows", "endings of features' names", window)?;
         }
-        let study = |window| {
-            let belongs =
-                |name: &str| is_of(name, window) || !windows().any(|other| is_of(name, other));
-            let mut data = data.clone();
-            data.frame = data.frame.filter(belongs);
-            self.evaluate_with(pipeline, &data, &watch)
-        };
-        windows().map(study).collect()
+        each()
+            .map(|window| self.evaluate_with(pipeline, &data.for_window(window, windows), &watch))
+            .collect()
     }
 
     /// Evaluates `pipeline` on sets of two tasks, then three, up to all: the multi-task paper's

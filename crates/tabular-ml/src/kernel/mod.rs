@@ -11,6 +11,7 @@ pub(crate) use smo::{Dual, Limits};
 
 use crate::Error;
 use crate::check::{require, require_positive};
+use crate::stored::{all_bounded, require_sound};
 
 /// Rows whose kernel values one matrix product computes.
 const BLOCK_ROWS: usize = 256;
@@ -94,6 +95,24 @@ impl ScaledKernel {
             row.zip_mut_with(squares, |value, other| *value = self.value(*value, square + other));
         }
         values
+    }
+
+    /// Checks a machine that was loaded.
+    pub fn require_sound(
+        self,
+        support: ArrayView2<f64>,
+        weights: ArrayView1<f64>,
+        bias: f64,
+    ) -> Result<(), Error> {
+        self.kernel.validate(Some(self.gamma))?;
+        require_sound(
+            support.nrows() == weights.len(),
+            "the support vectors and their weights differ in number",
+        )?;
+        require_sound(
+            all_bounded(support.iter().chain(weights).chain([&bias])),
+            "a support vector or weight is out of range",
+        )
     }
 
     /// For each row of `x`, the weighted sum of its kernel with the rows of `support`.

@@ -6,7 +6,9 @@ use super::fitted::{Parts, Scorer, Tasks};
 use super::{Choice, Dataset, Method, Model, Pipeline, Preset, Tuned};
 use crate::cases::{pick, positive_share, require_both_classes};
 use crate::check::require;
-use crate::prepare::{EncodeParams, Encoder, ScreenParams, SmoteParams};
+use crate::prepare::{
+    EncodeParams, Encoder, ScreenParams, ScreenedFeature, Screening, SmoteParams,
+};
 use crate::stored::Format;
 use crate::{Cases, Error, Learner};
 
@@ -184,12 +186,42 @@ impl PipelineParams {
 
     pub(super) fn encoder(&self, data: &Dataset, watch: &dyn Watch) -> Result<Encoder, Error> {
         let mut encoder = self.encode.fit_for(&data.frame, !self.choice.grows_trees())?;
-        if let Some(screen) = &self.screen {
-            let x = encoder.encode(&data.frame)?;
-            let cases = Cases { tasks: data.task_codes(), ..Cases::new(x.view(), &data.labels) };
-            encoder.keep(&screen.fit_with(cases, watch)?.kept);
+        if let Some(screening) = self.screen_features(data, &encoder, watch)? {
+            encoder.keep(&screening.kept);
         }
         Ok(encoder)
+    }
+
+    fn screen_features(
+        &self,
+        data: &Dataset,
+        encoder: &Encoder,
+        watch: &dyn Watch,
+    ) -> Result<Option<Screening>, Error> {
+        let Some(screen) = &self.screen else { return Ok(None) };
+        let x = encoder.encode(&data.frame)?;
+        let cases = Cases { tasks: data.task_codes(), ..Cases::new(x.view(), &data.labels) };
+        screen.fit_with(cases, watch).map(Some)
+    }
+
+    /// What screening finds when the pipeline is fitted to all of `data`, by task and then by falling
+    /// gain: the multi-task paper's Figure 3 and Tables 3 and 4. It is empty without screening.
+    ///
+    /// # Errors
+    /// As [`Self::fit_with`].
+    pub fn screening(
+        &self,
+        data: &Dataset,
+        watch: impl Watch,
+    ) -> Result<Vec<ScreenedFeature>, Error> {
+        data.validate()?;
+        let encoder = self.encode.fit_for(&data.frame, !self.choice.grows_trees())?;
+        let Some(found) = self.screen_features(data, &encoder, &watch)? else {
+            return Ok(Vec::new());
+        };
+        let tasks = data.task.as_ref().map_or(Vec::new(), |_| data.rows_by_task());
+        Ok(found
+            .named(&encoder.feature_names(), &tasks.iter().map(|task| task.0).collect::<Vec<_>>()))
     }
 
     pub(super) fn prepare(

@@ -10,5 +10,5 @@ mod screen;
 mod smote;
 
 pub use encode::{EncodeParams, Encoder, Feature, Input, Transform, When};
-pub use screen::{ScreenParams, Screening, TaskScreening};
+pub use screen::{ScreenParams, ScreenedFeature, Screening, TaskScreening};
 pub use smote::{Oversampled, SmoteParams};

@@ -56,6 +56,51 @@ pub struct TaskScreening {
     pub duplicates: Vec<(usize, usize, f64)>,
 }
 
+/// One feature in one task's screening.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ScreenedFeature {
+    /// The task; empty if there are none.
+    pub task: String,
+    /// The feature.
+    pub feature: String,
+    /// Its information gain, in bits.
+    pub gain: f64,
+    /// Whether this task kept it.
+    pub kept: bool,
+    /// If it was dropped as a duplicate: the better feature, that one's gain, and their correlation.
+    pub duplicate_of: Option<(String, f64, f64)>,
+    /// Whether the model has it, as some task kept it.
+    pub in_model: bool,
+}
+
+impl Screening {
+    pub(crate) fn named(
+        &self,
+        features: &[impl AsRef<str>],
+        tasks: &[&str],
+    ) -> Vec<ScreenedFeature> {
+        let (name, mut rows) = (|column: usize| features[column].as_ref().to_owned(), Vec::new());
+        for (at, task) in self.tasks.iter().enumerate() {
+            let first = rows.len();
+            rows.extend(task.gains.iter().enumerate().map(|(column, &gain)| {
+                let duplicate = task.duplicates.iter().find(|pair| pair.0 == column);
+                ScreenedFeature {
+                    task: tasks.get(at).copied().unwrap_or_default().into(),
+                    feature: name(column),
+                    gain,
+                    kept: task.kept.contains(&column),
+                    duplicate_of: duplicate
+                        .map(|&(_, better, r)| (name(better), task.gains[better], r)),
+                    in_model: self.kept.binary_search(&column).is_ok(),
+                }
+            }));
+            rows[first..].sort_by(|a, b| b.gain.total_cmp(&a.gain));
+        }
+        rows
+    }
+}
+
 impl ScreenParams {
     /// Checks the settings alone.
     ///

@@ -247,3 +247,72 @@ fn predict_refuses_a_damaged_model_a_missing_column_and_its_own_input() {
     assert!(desk.run(2, "predict out/model.json cases.csv --out out").contains("regular file"));
     assert!(desk.get("cases.csv") == cases() && !desk.0.path().join("p.csv").exists());
 }
+
+#[test]
+fn screening_says_what_it_dropped_and_why() {
+    let desk = Desk::with(&table("sector,signal,twin,other,charged", 300, |row| {
+        let signal = noise(row, 1);
+        let twin = -signal + 0.2 * noise(row, 4);
+        format!(
+            "{},{signal},{twin},{},{}",
+            ["gas", "oil"][row as usize % 2],
+            noise(row, 2),
+            signal > 0.0
+        )
+    }));
+    desk.train(0, "--model logistic --task sector --screen 0.9");
+    let rows = desk.rows("out/screening.csv");
+    let cells = |at: usize| {
+        ["task", "feature", "kept", "duplicate_of", "in_model"].map(|name| &*rows[at][name])
+    };
+    assert_eq!(
+        [cells(3), cells(4)],
+        [["oil", "signal", "true", "", "true"], ["oil", "twin", "false", "signal", "false"]]
+    );
+    assert!(
+        rows[4]["correlation"].starts_with("-0.9")
+            && desk.get("out/report.html").contains("Information gain in oil")
+    );
+}
+
+#[test]
+fn the_nsga_protocol_tunes_only_the_rivals_and_gives_importance_by_window() {
+    let desk = Desk::with(&cases());
+    let tuned = || {
+        serde_json::from_str::<serde_json::Value>(&desk.get("out/model.json")).unwrap()["tuned"]
+            .take()
+    };
+    desk.train(0, "--protocol nsga --model adaboost --folds 2");
+    assert_eq!(tuned()["grid"].as_array().unwrap().len(), 3);
+    desk.train(0, "--protocol nsga --model boost --study-windows 30,60");
+    let settings = &tuned()["method"]["boost"];
+    assert_eq!(
+        [&settings["eta"], &settings["max_depth"], &settings["rounds"]]
+            .map(|n| n.as_f64().unwrap()),
+        [0.3, 6.0, 100.0]
+    );
+    let rows = desk.rows("out/window_importance.csv");
+    assert_eq!((&*rows[0]["window"], &*rows[0]["feature"]), ("30", "ret_30"));
+    assert!(
+        rows.iter()
+            .all(|row| row["feature"] == "sector" || row["feature"].ends_with(&row["window"]))
+    );
+}
+
+#[test]
+fn chinese_news_is_scored_and_controls_follow_each_papers_rule() {
+    let desk = Desk::with("");
+    let events = "A,2024-06-03,oil,1\nB,2024-01-02,oil,0\nC,2024-06-20,oil,0\nD,2024-06-03,gas,0\nA,2024-06-04,oil,0\n";
+    desk.put("events.csv", &format!("company,date,industry,label\n{events}"));
+    desk.put("news.csv", "company,date,title\nB,2023-01-02,无\nA,2024-05-06,公司业绩出现亏损\nA,2024-05-07,收入持续增长\nB,2024-12-30,无\n");
+    desk.put("lexicon.csv", "word,weight\n亏损,-1\n增长,1\n");
+    let drawn = |options: &str| {
+        desk.run(0, &format!("features . --indicators multi-task --out out/t.csv {options}"));
+        desk.rows("out/t.csv").iter().map(|row| row["company"].clone()).collect::<String>()
+    };
+    assert_eq!(
+        [drawn("--controls 3 --controls-within 30"), drawn("--controls 9 --random-controls")],
+        ["AC", "ABCD"]
+    );
+    assert_eq!(desk.rows("out/t.csv")[0]["news_negative_share"], "0.5");
+}

@@ -1,6 +1,7 @@
 //! Each command, run as a user runs it.
 
 mod explain;
+mod fetch;
 mod filings;
 mod identifiers;
 mod learning;

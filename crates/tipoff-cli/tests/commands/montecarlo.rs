@@ -66,4 +66,25 @@ fn rivals_add_a_table_and_change_no_flag() {
     let table = read("beside/rivals.csv");
     let methods = table.iter().step_by(8).map(|line| line.split(',').next().unwrap());
     assert_eq!(methods.collect::<Vec<_>>(), ["method", "mapper", "dbscan", "lof"]);
+
+    // The outside list is Mapper's own candidates, so DBSCAN shares as many with each.
+    let pairs =
+        csv::Reader::from_path(folder.path().join("plain/pairs.csv")).unwrap().into_deserialize();
+    let pairs = pairs.map(Result::<std::collections::BTreeMap<String, String>, _>::unwrap);
+    let named: std::collections::BTreeSet<_> = pairs
+        .filter(|pair| pair["mapper_candidate"] == "true")
+        .map(|pair| pair["investor"].clone() + "\n")
+        .collect();
+    fs::write(folder.path().join("list.txt"), named.iter().cloned().collect::<String>()).unwrap();
+    assert!(
+        tipoff(folder.path(), "screen market --out beside --rivals dbscan --suspects list.txt")
+            .status
+            .success()
+    );
+    let overlaps = read("beside/overlaps.csv");
+    assert!(
+        overlaps[1].starts_with("mapper,suspects,")
+            && overlaps[1].contains(&format!(",{0},{0},{0},", named.len()))
+    );
+    assert_eq!(overlaps[2].replace("mapper", "suspects"), overlaps[3]);
 }

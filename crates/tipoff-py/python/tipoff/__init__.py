@@ -12,11 +12,12 @@ from importlib.metadata import version
 
 from . import cascades, mapper, persistence
 from ._call import defaults
-from ._folders import edgar, plant, simulate
+from ._folders import edgar, fetch, plant, simulate
 from ._learning import Model, Training, explain, features, predict, train
 from ._markets import case, event, rings, rules, screen, validate
 from .cascades import montecarlo
 from .errors import (
+    DownloadError,
     FileError,
     InputError,
     NoSuchInvestorError,
@@ -29,6 +30,7 @@ from .results import Result
 __version__ = version("tipoff")
 
 __all__ = [
+    "DownloadError",
     "FileError",
     "InputError",
     "Model",
@@ -45,6 +47,7 @@ __all__ = [
     "event",
     "explain",
     "features",
+    "fetch",
     "mapper",
     "montecarlo",
     "persistence",

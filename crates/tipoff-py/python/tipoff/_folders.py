@@ -1,12 +1,13 @@
 """The pipelines that write a folder for the screen to read."""
 
+import datetime
 import os
 from collections.abc import Iterable
 from typing import Any
 
 from . import _native
 from ._call import Call, Path, Progress, Source, market_call, to_json
-from .results import Filings, Simulation
+from .results import Download, Filings, Simulation
 
 
 def simulate(
@@ -65,3 +66,28 @@ def edgar(
     listed = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
     call = Call(to_json(settings), out, progress=progress)
     return Filings(_native.edgar(call, listed, pseudonym_key), out)
+
+
+def fetch(
+    companies: str | Iterable[str | int] = (),
+    *,
+    start: str | datetime.date,
+    end: str | datetime.date | None = None,
+    contact: str,
+    out: Path,
+    tiingo_key: str | None = None,
+    cache: Path | None = None,
+    progress: Progress | None = None,
+    **settings: Any,
+) -> Download:
+    """Downloads filings, news and prices for tickers or CIKs into the folder `out`.
+
+    `contact` is your organisation and e-mail address, which the SEC requires. The key
+    defaults to the environment's TIINGO_API_KEY. The other settings are the keys of
+    `defaults("fetch")`. Read the result's `failed`; calling it again resumes.
+    """
+    listed = [companies] if isinstance(companies, str) else list(map(str, companies))
+    key = (tiingo_key or os.environ.get("TIINGO_API_KEY", "")).strip() or None
+    given = {"companies": listed, "from": start, "to": end, "contact": contact}
+    call = Call(to_json(settings | given | {"tiingo_key": key}), out, progress=progress)
+    return Download(_native.fetch(call, cache or os.path.join(out, "downloads")), out)

@@ -56,6 +56,8 @@ class Training(Result):
     importance = _Table()
     front = _Table()
     studies = _Table()
+    screening = _Table()
+    window_importance = _Table()
 
     @cached_property
     def model(self) -> Model:

@@ -17,6 +17,10 @@ class FileError(TipoffError, OSError):
     """A file cannot be read or written, or writing it would replace one of yours."""
 
 
+class DownloadError(TipoffError, OSError):
+    """A service has blocked or refused the download, or had nothing that was asked for."""
+
+
 class NoSuchInvestorError(TipoffError, LookupError):
     """No single investor has that id or name. The message lists the nearest."""
 

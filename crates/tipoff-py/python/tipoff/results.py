@@ -116,6 +116,7 @@ class Screen(_WithCases):
     review = _Table()
     rings = _Table()
     rivals = _Table()
+    overlaps = _Table()
     skipped = _Table()
 
     @property
@@ -230,3 +231,9 @@ class Filings(Folder):
     """The result of `tipoff.edgar`."""
 
     transactions = _Table()
+
+
+class Download(Folder):
+    """The result of `tipoff.fetch`."""
+
+    failed = _Table()

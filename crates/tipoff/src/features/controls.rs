@@ -1,7 +1,7 @@
 //! Gathers what controls are matched on.
 
 use insider_features::indicators::IndicatorParams;
-use insider_features::labels::{Candidate, ControlParams};
+use insider_features::labels::{Candidate, ControlParams, Matching};
 use insider_io::RawTables;
 use tipoff_core::Watch;
 
@@ -26,7 +26,8 @@ pub(super) fn draw(
     let first = |names: &[&str]| names.iter().find_map(|name| rows.column(name));
     let (kind, exchange) = (first(&["kind", "side", "event_type", "type"]), first(&["exchange"]));
     let (industry, investor) = (first(&["industry", "sector"]), first(&["investor"]));
-    let (measure, sizes) = sizes(tables, labels, watch)?.unzip();
+    let by_size = params.matching == Matching::Size;
+    let (measure, sizes) = if by_size { sizes(tables, labels, watch)? } else { None }.unzip();
     let candidates = rows.events().enumerate().map(|(row, (company, date))| {
         let mut candidate = Candidate::new(
             labels[row],
@@ -43,15 +44,24 @@ pub(super) fn draw(
         groups.into_iter().enumerate().filter_map(|(row, case)| Some((row, case?))).collect();
 
     let used = [kind, exchange, industry].into_iter().flatten().map(|at| &*rows.names()[at]);
-    notes.push(format!(
-        "controls are matched on {}",
-        used.chain(["year"]).chain(measure).collect::<Vec<_>>().join(", ")
-    ));
+    notes.push(match params.matching {
+        Matching::Within(days) => {
+            format!("controls are of their case's industry, and within {days} days of it")
+        }
+        Matching::Random => {
+            "controls are drawn at random, so a model may learn how cases differ in year or size"
+                .into()
+        }
+        _ => format!(
+            "controls are matched on {}",
+            used.chain(["year"]).chain(measure).collect::<Vec<_>>().join(", ")
+        ),
+    });
     let traits = [
-        ("kind", kind.is_none()),
-        ("exchange", exchange.is_none()),
-        ("industry", industry.is_none()),
-        ("size", measure.is_none()),
+        ("kind", by_size && kind.is_none()),
+        ("exchange", by_size && exchange.is_none()),
+        ("industry", params.matching != Matching::Random && industry.is_none()),
+        ("size", by_size && measure.is_none()),
     ];
     let lacking: Vec<_> = traits.iter().filter(|lack| lack.1).map(|lack| lack.0).collect();
     notes.extend(

@@ -165,8 +165,10 @@ impl FeatureParams {
 
         let labels: Option<Vec<_>> =
             labels.map(|labels| rows.iter().map(|&row| labels[row]).collect());
+        let side = given.column("side");
+        let sides = rows.iter().map(|&row| given.text(row, side));
         Ok(Features {
-            summary: Summary::new(&indicators, labels.as_deref(), &events, &tables.sources),
+            summary: Summary::new(&indicators, labels.as_deref(), &events, sides, &tables.sources),
             rows,
             indicators,
             labels,

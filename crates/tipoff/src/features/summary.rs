@@ -39,18 +39,26 @@ pub struct Summary {
     pub rows: usize,
     /// If it has labels: how many are true, false and empty.
     pub labels: Option<[usize; 3]>,
+    /// For each side of trade, the rows labelled true and false: the SHAP paper's Table 2.
+    pub sides: BTreeMap<String, [usize; 2]>,
     missing: Vec<(String, Lacking)>,
     /// For each of the `SOURCES`, the cases and the others that it covers.
     covered: [[usize; 2]; SOURCES.len()],
 }
 
 impl Summary {
-    pub(super) fn new(
+    pub(super) fn new<'a>(
         indicators: &Indicators,
         labels: Option<&[Option<bool>]>,
         events: &[(&str, Date)],
+        sides: impl Iterator<Item = &'a str>,
         sources: &Sources,
     ) -> Self {
+        let mut by_side = BTreeMap::<&str, [usize; 2]>::new();
+        for (side, &label) in sides.zip(labels.unwrap_or_default()).filter(|row| !row.0.is_empty())
+        {
+            label.inspect(|&label| by_side.entry(side).or_default()[usize::from(!label)] += 1);
+        }
         let members = |class| {
             events.iter().zip(labels.unwrap_or_default()).filter(move |row| *row.1 == class)
         };
@@ -64,6 +72,7 @@ impl Summary {
             labels: labels
                 .map(|_| [Some(true), Some(false), None].map(|class| members(class).count())),
             missing: indicators.names().iter().cloned().zip(indicators.missing()).collect(),
+            sides: by_side.into_iter().map(|(side, counts)| (side.into(), counts)).collect(),
             covered,
         }
     }
@@ -82,6 +91,10 @@ impl Summary {
         let counts = self.labels.iter_mut().flatten().chain(self.covered.as_flattened_mut());
         let more = next.labels.iter().flatten().chain(next.covered.as_flattened());
         counts.zip(more).for_each(|(count, more)| *count += more);
+        for (side, more) in next.sides {
+            let counts = self.sides.entry(side).or_default();
+            *counts = [counts[0] + more[0], counts[1] + more[1]];
+        }
         self.rows += next.rows;
     }
 

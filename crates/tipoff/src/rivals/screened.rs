@@ -1,8 +1,8 @@
 //! The rivals on a real market, beside Mapper: the paper's Table 6.
 
 use insider_features::{
-    CompanyId, ComparedPair, Comparison, GroupProfile, InvestorId, Market, PairReturns, Period,
-    return_matrix,
+    CompanyId, ComparedPair, Comparison, GroupProfile, InvestorId, Market, Overlap, PairReturns,
+    Period, return_matrix,
 };
 use ndarray::Array2;
 use rayon::prelude::*;
@@ -30,6 +30,8 @@ pub struct RivalComparison {
     methods: Vec<MethodProfile>,
     /// The table's rows: method, liquidity threshold, and whether the group is the candidates.
     rows: Vec<(usize, usize, bool)>,
+    /// Each method against Mapper and against any outside list.
+    overlaps: Vec<(&'static str, &'static str, Overlap)>,
 }
 
 impl RivalParams {
@@ -108,7 +110,11 @@ impl RivalParams {
         let cases = screen.params.liquidity.len();
         let rows =
             (0..methods.len() * cases * 2).map(|n| (n / 2 / cases, n / 2 % cases, n % 2 == 0));
-        Ok(RivalComparison { rows: rows.collect(), methods })
+        Ok(RivalComparison {
+            rows: rows.collect(),
+            overlaps: overlaps(&methods, market, screen),
+            methods,
+        })
     }
 
     fn picks(
@@ -144,6 +150,30 @@ impl RivalParams {
     }
 }
 
+/// Section 5.3 of the paper, by investor and among all who traded.
+fn overlaps(
+    methods: &[MethodProfile],
+    market: &Market,
+    screen: &Screen,
+) -> Vec<(&'static str, &'static str, Overlap)> {
+    let everybody: Vec<_> = screen.pairs.iter().map(|pair| pair.summary.investor).collect();
+    let named =
+        |method: &MethodProfile| method.candidates.iter().map(|pair| pair.0).collect::<Vec<_>>();
+    let outside =
+        screen.params.other_suspects.iter().map(|names| {
+            ("suspects", names.iter().filter_map(|name| market.investor(name)).collect())
+        });
+    let lists: Vec<(_, Vec<_>)> =
+        [("mapper", named(&methods[0]))].into_iter().chain(outside).collect();
+    let pairs = methods.iter().flat_map(|method| lists.iter().map(move |list| (method, list)));
+    let pairs = pairs.filter(|(method, list)| method.method != list.0);
+    pairs
+        .map(|(method, list)| {
+            (method.method, list.0, Overlap::from_lists(&everybody, &named(method), &list.1))
+        })
+        .collect()
+}
+
 fn quartiles(pairs: &[PairReturns], is_wanted: fn(Period) -> bool) -> Array2<f64> {
     pairs.iter().map(|pair| pair.quartiles(is_wanted)).collect::<Vec<_>>().into()
 }
@@ -170,8 +200,32 @@ fn profile(
 }
 
 impl RivalComparison {
-    /// The name under which `tipoff screen` writes [`Self::table`].
-    pub const FILE: &str = "rivals.csv";
+    /// The names under which `tipoff screen` writes [`Self::table`] and [`Self::overlaps_table`].
+    pub const FILES: [&str; 2] = ["rivals.csv", "overlaps.csv"];
+
+    /// The investors that each method shares with Mapper, and with the screen's
+    /// [other suspects](crate::screen::ScreenParams::other_suspects).
+    pub fn overlaps_table(&self) -> Table<'_> {
+        Table::over(&self.overlaps)
+            .column("method", |row| row.0)
+            .column("other", |row| row.1)
+            .column("investors", |row| row.2.population)
+            .column("named", |row| row.2.first)
+            .column("named_by_other", |row| row.2.second)
+            .column("named_by_both", |row| row.2.both)
+            .column("p_value", |row| row.2.p_value)
+            .finish()
+    }
+
+    /// Stages the [`FILES`](Self::FILES) in `out`.
+    ///
+    /// # Errors
+    /// [`Error::Io`] if writing fails.
+    #[cfg(feature = "csv")]
+    pub fn write(&self, out: &mut impl insider_io::Sink) -> Result<(), Error> {
+        out.write_table(Self::FILES[0], &self.table())?;
+        Ok(out.write_table(Self::FILES[1], &self.overlaps_table())?)
+    }
 
     /// Mapper first, then the rivals in the order of [`Rival::ALL`].
     pub fn methods(&self) -> &[MethodProfile] {

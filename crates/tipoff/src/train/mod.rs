@@ -27,5 +27,5 @@ mod studies;
 
 pub use result::{Contender, FILES, Training};
 pub use roles::{Roles, TrainingCases};
-pub use run::TrainParams;
-pub use studies::{Studies, StudyResults, StudyRow};
+pub use run::{Protocol, TrainParams};
+pub use studies::{Studies, StudyResults, StudyRow, WindowImportance};

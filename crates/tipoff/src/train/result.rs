@@ -1,13 +1,14 @@
 use insider_io::Sink;
 use tabular_ml::evaluate::{Evaluation, Friedman, Metric, Metrics};
 use tabular_ml::pipeline::{Pipeline, SEARCHED};
+use tabular_ml::prepare::ScreenedFeature;
 use tipoff_core::{Table, TableBuilder};
 
 use super::{StudyResults, TrainParams, TrainingCases};
 use crate::Error;
 
 /// The files that [`Training::write`] stages.
-pub const FILES: [&str; 7] = [
+pub const FILES: [&str; 9] = [
     "model.json",
     "metrics.csv",
     "scores.csv",
@@ -15,6 +16,8 @@ pub const FILES: [&str; 7] = [
     "importance.csv",
     "front.csv",
     "studies.csv",
+    "screening.csv",
+    "window_importance.csv",
 ];
 
 /// A model that was scored.
@@ -40,6 +43,8 @@ pub struct Training {
     pub model: Pipeline,
     /// Friedman's test of several models' AUCs over the folds.
     pub friedman: Option<Friedman>,
+    /// With screening, what it found in all rows for the saved model.
+    pub screening: Vec<ScreenedFeature>,
     /// The further comparisons.
     pub studies: StudyResults,
     /// Why some models were left out.
@@ -78,6 +83,20 @@ impl Training {
         table.finish()
     }
 
+    /// A row for each task and feature that was screened.
+    pub fn screening_table(&self) -> Table<'_> {
+        Table::over(&self.screening)
+            .column("task", |row| &*row.task)
+            .column("feature", |row| &*row.feature)
+            .column("gain", |row| row.gain)
+            .column("kept", |row| row.kept)
+            .column("duplicate_of", |row| row.duplicate_of.as_ref().map(|better| &*better.0))
+            .column("its_gain", |row| row.duplicate_of.as_ref().map(|better| better.1))
+            .column("correlation", |row| row.duplicate_of.as_ref().map(|better| better.2))
+            .column("in_model", |row| row.in_model)
+            .finish()
+    }
+
     /// A row for each model at each level of each study.
     pub fn studies_table(&self) -> Table<'_> {
         let mut table = Table::over(&self.studies.rows)
@@ -97,7 +116,8 @@ impl Training {
     /// [`Error::Io`] if writing fails, or `out` refuses the files.
     pub fn write(&self, cases: &TrainingCases, out: &mut impl Sink) -> Result<(), Error> {
         out.claim("train", &FILES)?;
-        let [model, metrics, scores, tasks, importance, front, studies] = FILES;
+        let [model, metrics, scores, tasks, importance, front, studies, screening, by_window] =
+            FILES;
         out.write(model, self.model.to_json())?;
         out.write_table(metrics, &self.metrics_table(cases))?;
 
@@ -129,6 +149,16 @@ impl Training {
             Table::over(&rows).column("feature", |row| row.0).column("gain_share", |row| row.1);
         out.write_table(importance, &table.finish())?;
         out.write_table(front, &self.front_table())?;
+        out.write_table(screening, &self.screening_table())?;
+        let windows = self.studies.window_importance.iter();
+        let rows: Vec<_> =
+            windows.flat_map(|own| own.shares.iter().map(move |share| (own, share))).collect();
+        let table = Table::over(&rows)
+            .column("window", |row| &*row.0.window)
+            .column("model", |row| &*row.0.model)
+            .column("feature", |row| &*row.1.0)
+            .column("gain_share", |row| row.1.1);
+        out.write_table(by_window, &table.finish())?;
         Ok(out.write_table(studies, &self.studies_table())?)
     }
 }

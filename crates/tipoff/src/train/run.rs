@@ -1,4 +1,5 @@
 use serde::{Deserialize, Serialize};
+use tabular_ml::boost::BoostParams;
 use tabular_ml::evaluate::{EvaluateParams, Evaluation, Metric};
 use tabular_ml::network::NetworkParams;
 use tabular_ml::pipeline::{Choice, Dataset, Method, PipelineParams, Preset};
@@ -12,6 +13,24 @@ use crate::error::{Error, require};
 /// The models that the multi-task paper also fits to each task alone.
 const SINGLE_TASK: [Preset; 5] =
     [Preset::Boost, Preset::Ann, Preset::Logistic, Preset::Svm, Preset::Forest];
+
+/// A paper's way of setting up the models that it compares.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Protocol {
+    /// The NSGA paper's: `boost` is XGBoost untuned, and `ann`, `svm` and `adaboost` take the most
+    /// accurate settings of a grid over ten inner folds.
+    Nsga,
+}
+
+impl Protocol {
+    /// The models that the paper compares.
+    pub fn models(self) -> Vec<Preset> {
+        use Preset::*;
+        vec![Ann, Svm, AdaBoost, Forest, Boost, BoostGa, BoostNsga2]
+    }
+}
 
 /// Settings of a training run.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -30,6 +49,8 @@ pub struct TrainParams {
     pub paper_network: bool,
     /// Whether models with fixed settings are tuned by [grid search](Method::grid).
     pub grid: bool,
+    /// A paper's settings in place of the presets' own.
+    pub protocol: Option<Protocol>,
     /// Screening of the features.
     pub screen: Option<ScreenParams>,
     /// Oversampling of the rarer class.
@@ -48,6 +69,7 @@ setters!(TrainParams {
     settings: Vec<(String, String)>,
     paper_network: bool,
     grid: bool,
+    protocol: Option<Protocol>,
     screen: Option<ScreenParams>,
     smote: Option<SmoteParams>,
     evaluate: EvaluateParams,
@@ -63,6 +85,7 @@ impl Default for TrainParams {
             settings: Vec::new(),
             paper_network: false,
             grid: false,
+            protocol: None,
             screen: None,
             smote: None,
             evaluate: EvaluateParams::default(),
@@ -124,8 +147,21 @@ impl TrainParams {
         let model = entrants[best].1.fit_with(data, watch)?;
         let evaluations: Vec<&Evaluation> = contenders.iter().map(|c| &c.evaluation).collect();
         let friedman = Evaluation::compare(&evaluations);
-        let studies = self.study(data, &entrants, watch)?;
-        Ok(Training { params: self.clone(), contenders, best, model, friedman, studies, notes })
+        let studies = self.study(data, &entrants, best, watch)?;
+        let screening = match self.screen {
+            Some(_) => entrants[best].1.screening(data, watch)?,
+            None => Vec::new(),
+        };
+        Ok(Training {
+            params: self.clone(),
+            contenders,
+            best,
+            model,
+            friedman,
+            screening,
+            studies,
+            notes,
+        })
     }
 
     pub(super) fn evaluator(&self) -> EvaluateParams {
@@ -187,13 +223,26 @@ impl TrainParams {
         if let (true, Choice::Fixed(method)) = (self.grid, &params.choice) {
             params.choice = method.grid();
         }
+        if let (Some(Protocol::Nsga), Preset::Ann | Preset::Svm | Preset::AdaBoost) =
+            (self.protocol, preset)
+        {
+            if let Choice::Fixed(method) = &params.choice {
+                params.choice = method.grid();
+            }
+            if let Choice::Grid { goal, .. } = &mut params.choice {
+                (*goal, params.inner_folds) = (Metric::Accuracy, 10);
+            }
+        }
         params.validate()?;
         Ok(params)
     }
 
     /// The preset with this run's preparation, and no changes to its settings.
     pub(super) fn plain_pipeline(&self, preset: Preset, rows: usize) -> PipelineParams {
-        let mut params = preset.params(rows);
+        let mut params = match (self.protocol, preset) {
+            (Some(Protocol::Nsga), Preset::Boost) => Method::Boost(BoostParams::default()).into(),
+            _ => preset.params(rows),
+        };
         if let (true, Choice::Fixed(Method::Network(network))) =
             (self.paper_network, &mut params.choice)
         {

@@ -41,6 +41,18 @@ pub struct StudyRow {
     pub values: Vec<Option<f64>>,
 }
 
+/// One model's use of the features of one window: the NSGA paper's Figure 3.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct WindowImportance {
+    /// The window.
+    pub window: String,
+    /// The model's name.
+    pub model: String,
+    /// Each feature's share of the gain, highest first.
+    pub shares: Vec<(String, f64)>,
+}
+
 /// What the studies found.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
@@ -49,6 +61,8 @@ pub struct StudyResults {
     pub rows: Vec<StudyRow>,
     /// Friedman's test of the models' accuracies with each window as a trial, as in the NSGA paper.
     pub window_friedman: Option<Friedman>,
+    /// For each window, those of `boost-nsga2` if it was scored, or else of the saved model if that has any.
+    pub window_importance: Vec<WindowImportance>,
 }
 
 impl Studies {
@@ -73,6 +87,7 @@ impl TrainParams {
         &self,
         data: &Dataset,
         entrants: &[Entrant],
+        best: usize,
         watch: &dyn Watch,
     ) -> Result<StudyResults, Error> {
         let Studies { thresholds, task_sets, windows } = &self.studies;
@@ -116,6 +131,23 @@ impl TrainParams {
                 rows.push(row("window", window.clone(), name, &run));
             }
         }
-        Ok(StudyResults { rows, window_friedman: friedman(accuracies.view()).ok() })
+        let tuned = entrants.iter().find(|entrant| entrant.0 == Preset::BoostNsga2.name());
+        let ((model, params), mut window_importance) =
+            (tuned.unwrap_or(&entrants[best]), Vec::new());
+        for window in windows {
+            let fitted = params.fit_with(&data.for_window(window, windows), watch)?;
+            let Some(shares) = fitted.input_importance() else { break };
+            let shares = shares.into_iter().map(|(name, share)| (name.into(), share)).collect();
+            window_importance.push(WindowImportance {
+                window: window.clone(),
+                model: model.clone(),
+                shares,
+            });
+        }
+        Ok(StudyResults {
+            rows,
+            window_friedman: friedman(accuracies.view()).ok(),
+            window_importance,
+        })
     }
 }

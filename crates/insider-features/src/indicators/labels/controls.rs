@@ -1,4 +1,4 @@
-//! Matched controls, by the rules of the NSGA and multi-task papers.
+//! Controls for the cases, by the rules of the three supervised papers.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -43,6 +43,20 @@ impl<'a> Candidate<'a> {
     }
 }
 
+/// What a control has in common with its case.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Matching {
+    /// The kind, exchange, industry and year, and the nearest size: the multi-task paper's rule.
+    #[default]
+    Size,
+    /// The industry, and the nearest date within so many days: the NSGA paper's.
+    Within(u16),
+    /// Nothing, as they are drawn at random: the SHAP paper's.
+    Random,
+}
+
 /// How to draw controls.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -51,6 +65,8 @@ pub struct ControlParams {
     /// Controls for each case, above 0 and up to 1,000. The NSGA paper has 1, and the
     /// multi-task paper 3.5, which gives half of the cases a fourth.
     pub ratio: f64,
+    /// What they are matched on.
+    pub matching: Matching,
     /// The factor by which sizes may differ, 1 or more.
     pub size_within: f64,
     /// The seed that breaks ties.
@@ -59,11 +75,16 @@ pub struct ControlParams {
 
 impl Default for ControlParams {
     fn default() -> Self {
-        Self { ratio: 1.0, size_within: 2.0, seed: 0 }
+        Self { ratio: 1.0, matching: Matching::Size, size_within: 2.0, seed: 0 }
     }
 }
 
-tipoff_core::setters!(ControlParams { ratio: f64, size_within: f64, seed: u64 });
+tipoff_core::setters!(ControlParams {
+    ratio: f64,
+    matching: Matching,
+    size_within: f64,
+    seed: u64
+});
 
 impl ControlParams {
     /// Checks the settings alone.
@@ -78,8 +99,8 @@ impl ControlParams {
 
     /// For each row, the position of the case that it is or is a control for, or `None`.
     ///
-    /// In rounds, each case takes the unused row of its kind, exchange, industry and year
-    /// that is nearest in size. A case gets fewer controls where too few fit. O(n log n).
+    /// In rounds, each case takes the nearest unused row that [matches](Matching) it.
+    /// A case gets fewer controls where too few fit. O(n log n).
     ///
     /// # Errors
     /// [`Error::Param`] if the ratio or the size factor is out of range.
@@ -87,11 +108,27 @@ impl ControlParams {
         self.validate()?;
         let stratum = |at: usize| {
             let row = &rows[at];
-            (row.kind, row.exchange, row.industry, row.date.year(), row.scale().is_some())
+            match self.matching {
+                Matching::Size => {
+                    (row.kind, row.exchange, row.industry, row.date.year(), row.scale().is_some())
+                }
+                Matching::Within(_) => ("", "", row.industry, 0, false),
+                Matching::Random => Default::default(),
+            }
+        };
+        // Where a row lies on the line along which the nearest is sought, and how far that may be.
+        let place = |at: usize| match self.matching {
+            Matching::Size => (rows[at].scale().unwrap_or(0), self.size_within.ln() * 1e6 + 1.0),
+            Matching::Within(days) => {
+                (rows[at].date.duration_since(Date::ZERO).as_hours() / 24, days.into())
+            }
+            Matching::Random => (0, 0.0),
         };
         // Lots are drawn in an order that does not depend on that of the rows.
         let mut order: Vec<usize> = (0..rows.len()).collect();
-        order.sort_by_key(|&at| (rows[at].party, rows[at].date, stratum(at), rows[at].scale()));
+        order.sort_by_key(|&at| {
+            (rows[at].party, rows[at].date, stratum(at), rows[at].scale(), rows[at].kind)
+        });
         let mut rng = tipoff_core::stream(self.seed, 0);
         let mut lots: Vec<(u64, usize)> = order.into_iter().map(|at| (rng.random(), at)).collect();
         lots.sort_unstable();
@@ -104,28 +141,20 @@ impl ControlParams {
             if rows[at].label == Some(true) {
                 cases.push(at);
             } else if !tainted.contains(rows[at].party) {
-                pools.entry(stratum(at)).or_default().insert((
-                    rows[at].scale().unwrap_or(0),
-                    lot,
-                    at,
-                ));
+                pools.entry(stratum(at)).or_default().insert((place(at).0, lot, at));
             }
         }
         let mut groups = vec![None; rows.len()];
         cases.iter().for_each(|&case| groups[case] = Some(case));
         let wanted = (self.ratio * cases.len() as f64).round() as usize;
         for &case in cases.iter().cycle().take(wanted) {
-            let (Some(pool), size) =
-                (pools.get_mut(&stratum(case)), rows[case].scale().unwrap_or(0))
-            else {
+            let (Some(pool), (size, reach)) = (pools.get_mut(&stratum(case)), place(case)) else {
                 continue;
             };
             let sides = [pool.range((size, 0, 0)..).next(), pool.range(..(size, 0, 0)).next_back()];
             let nearest =
                 sides.into_iter().flatten().copied().min_by_key(|control| control.0.abs_diff(size));
-            if let Some(control) =
-                nearest.filter(|c| c.0.abs_diff(size) as f64 <= self.size_within.ln() * 1e6 + 1.0)
-            {
+            if let Some(control) = nearest.filter(|c| c.0.abs_diff(size) as f64 <= reach) {
                 pool.remove(&control);
                 groups[control.2] = Some(case);
             }

@@ -21,7 +21,7 @@ mod defendants;
 mod names;
 mod pseudonyms;
 
-pub use controls::{Candidate, ControlParams};
+pub use controls::{Candidate, ControlParams, Matching};
 pub use defendants::{Defendant, LabelParams, Match, Outcome, Subject, SubjectLabels};
 pub use names::name_similarity;
 pub use pseudonyms::Pseudonyms;
