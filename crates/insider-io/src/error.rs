@@ -92,8 +92,9 @@ pub enum Error {
     },
     /// No column, or more than one, could hold a field that is needed.
     #[error(
-        "{}, line {line}: {problem}; name the column with `ReadParams::columns {table}.{field}=HEADER`",
-        path.display()
+        "{}, line {line}: {problem}; name the column with `ReadParams::columns {table}.{field}=HEADER`{}",
+        path.display(),
+        without_column(table, field)
     )]
     Column {
         /// The file.
@@ -106,6 +107,8 @@ pub enum Error {
         field: &'static str,
         /// What was found instead.
         problem: String,
+        /// The first of the columns that might hold it.
+        candidate: Option<String>,
     },
     /// What a row of trades means depends on a cell that is not understood, on a column
     /// that is not read, or on which of two rows stands.
@@ -149,7 +152,39 @@ pub enum Error {
 
 tipoff_core::checks!(Error: Cancelled);
 
+/// The advice for a field that files often leave out.
+fn without_column(table: &str, field: &str) -> String {
+    let (case, value) = match (table, field) {
+        ("trades", "investor") => ("each file is one account's", "{file}"),
+        ("trades", "side") => ("all are purchases", "buy"),
+        ("trades" | "announcements" | "prices" | "splits", "company") => {
+            ("it is one company's", "VALUE")
+        }
+        _ => return String::new(),
+    };
+    format!(", or, if {case}, pass `ReadParams::constants \"{table}.{field}={value}\"`")
+}
+
 impl Error {
+    /// The file or folder at fault.
+    pub(crate) fn path(&self) -> Option<&Path> {
+        match self {
+            Self::Param { .. } | Self::Market(_) | Self::Cancelled => None,
+            Self::Io { path, .. }
+            | Self::Protected { path, .. }
+            | Self::Misplaced { path, .. }
+            | Self::Format { path, .. }
+            | Self::Empty { path }
+            | Self::UnclosedQuote { path, .. }
+            | Self::Limit { path, .. }
+            | Self::Ambiguous { path, .. }
+            | Self::Column { path, .. }
+            | Self::Meaning { path, .. }
+            | Self::Folder { path, .. }
+            | Self::NoUsableRows { path, .. } => Some(path),
+        }
+    }
+
     /// Unwraps an `Error` that had to pass through [`io::Read`].
     pub(crate) fn io(path: &Path) -> impl Fn(io::Error) -> Self + '_ {
         move |cause| cause.downcast().unwrap_or_else(|cause| Self::Io { path: path.into(), cause })

@@ -273,6 +273,16 @@ proptest! {
     }
 
     #[test]
+    fn reports_and_statements(
+        name in select(&["report.xml", "executions.log", "flex.xml", "statement.csv"][..]),
+        edits in edits(),
+    ) {
+        let mut bytes = fixture(name);
+        damage(&mut bytes, &edits);
+        read_table(bytes);
+    }
+
+    #[test]
     fn zips(edits in edits()) {
         let [mut table, mut data_set] = [&STUDY[..1], DATA_SET].map(|texts| zip(&files(texts)));
         [&mut table, &mut data_set].into_iter().for_each(|bytes| damage(bytes, &edits));

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use tipoff::io::cases::{CaseParams, CaseTable};
-use tipoff::io::{DateOrder, DecimalMark, RowFilter};
+use tipoff::io::{DateOrder, DecimalMark, Encoding, RowFilter};
 
 use crate::output::Output;
 use crate::{Result, Terminal, flags};
@@ -24,6 +24,9 @@ pub struct CaseFile {
     /// The decimal mark, where the file leaves it open
     #[arg(long, value_name = "point|comma", value_parser = flags::parse::<DecimalMark>)]
     decimal: Option<DecimalMark>,
+    /// The encoding of text that is not UTF-8, such as windows-1250 or utf-16le, in place of a guess
+    #[arg(long, value_name = "NAME", value_parser = flags::parse::<Encoding>)]
+    encoding: Option<Encoding>,
     #[command(flatten)]
     pub output: Output,
 }
@@ -34,6 +37,7 @@ impl CaseFile {
             .expected(expected)
             .filters(self.filters.clone())
             .date_order(self.date_order)
+            .encoding(self.encoding)
             .decimal(self.decimal);
         let mut table = params.read_with(&self.table, terminal.watch())?;
         table.reword(flags::spell);

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
 use tipoff::io::{
-    ColumnChoice, DateOrder, DecimalMark, Loaded, OutputFolder, ReadParams, Repeats, RowFilter,
-    TableKind,
+    ColumnChoice, Constant, DateOrder, DecimalMark, Encoding, Loaded, OutputFolder, ReadParams,
+    Repeats, RowFilter, Spelling, TableKind,
 };
 use tipoff::market::{EventSource, ExitPrice, MarketHours, StudyParams, Time};
 
@@ -14,11 +14,19 @@ use crate::output::Output;
 use crate::{Result, Terminal, flags};
 
 #[derive(Args)]
-#[command(next_help_heading = "Input")]
 pub struct MarketFiles {
+    #[command(flatten)]
+    input: MarketInput,
+    #[command(flatten)]
+    pub output: Output,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Input")]
+pub struct MarketInput {
     /// A folder with a trades table and, each optional, announcements, prices, splits, insiders, factors and investors
     #[arg(help_heading = None)]
-    dir: PathBuf,
+    pub dir: PathBuf,
     /// Read the trades from this file or folder instead
     #[arg(long, value_name = "FILE")]
     trades: Option<PathBuf>,
@@ -42,16 +50,26 @@ pub struct MarketFiles {
     investors: Option<PathBuf>,
     #[command(flatten)]
     options: ReadOptions,
-    #[command(flatten)]
-    pub output: Output,
 }
 
 #[derive(Args)]
 #[command(next_help_heading = "Input")]
 pub struct ReadOptions {
+    /// Take the reading options from this TOML file, such as `tipoff inspect` prints; those given here add to them
+    #[arg(long, value_name = "FILE", value_parser = config)]
+    config: Option<ReadParams>,
     /// Say which column holds a field; repeatable
     #[arg(long, value_name = "[TABLE.]FIELD=HEADER", value_parser = flags::parse::<ColumnChoice>)]
     column: Vec<ColumnChoice>,
+    /// Say what a cell means, as in side:K=buy; a * at the cell's end stands for any text; repeatable
+    #[arg(long, value_name = "[TABLE.]FIELD:CELL=MEANING", value_parser = flags::parse::<Spelling>)]
+    spelling: Vec<Spelling>,
+    /// Give a field a value wherever it has none; {file} stands for the file's name; repeatable
+    #[arg(long, value_name = "[TABLE.]FIELD=VALUE", value_parser = flags::parse::<Constant>)]
+    constant: Vec<Constant>,
+    /// The encoding of text that is not UTF-8, such as windows-1250 or utf-16le, in place of a guess
+    #[arg(long, value_name = "NAME", value_parser = flags::parse::<Encoding>)]
+    encoding: Option<Encoding>,
     /// Keep only trades with COLUMN=A,B or with COLUMN!=A,B; repeatable
     #[arg(long = "where", value_name = "FILTER", value_parser = flags::parse::<RowFilter>)]
     filters: Vec<RowFilter>,
@@ -77,16 +95,36 @@ pub struct ReadOptions {
 
 impl ReadOptions {
     pub fn params(&self) -> ReadParams {
-        ReadParams::default()
-            .columns(self.column.clone())
-            .filters(self.filters.clone())
-            .date_order(self.date_order)
-            .decimal(self.decimal)
-            .time_zone(self.time_zone.clone())
-            .repeats(self.repeats)
-            .rates(self.rate.iter().cloned().collect())
-            .exact_ids(self.exact_ids)
+        let mut params = self.config.clone().unwrap_or_default();
+        let is_overridden = |held: &ColumnChoice| self.column.iter().any(|own| own.is_about(held));
+        params.columns.retain(|held| !is_overridden(held));
+        params.columns.extend_from_slice(&self.column);
+        // The first spelling that fits is used.
+        params.spellings.splice(..0, self.spelling.clone());
+        params.constants.extend_from_slice(&self.constant);
+        params.filters.extend_from_slice(&self.filters);
+        params.rates.extend(self.rate.clone());
+        params.encoding = self.encoding.or(params.encoding);
+        params.date_order = self.date_order.or(params.date_order);
+        params.decimal = self.decimal.or(params.decimal);
+        params.time_zone = self.time_zone.clone().or(params.time_zone);
+        params.repeats = self.repeats.or(params.repeats);
+        params.exact_ids |= self.exact_ids;
+        params
     }
+}
+
+/// The files that it names are found from its own folder.
+fn config(path: &str) -> std::result::Result<ReadParams, String> {
+    let text = std::fs::read_to_string(path).map_err(|error| error.to_string())?;
+    let parsed = toml::from_str::<ReadParams>(&text);
+    let mut params = parsed.map_err(|error| flags::spell(&error.to_string()))?;
+    if params.memory.is_some() || params.scratch.is_some() || params.publication_lag.is_some() {
+        return Err("give --memory, --scratch and --publication-lag on the command line".into());
+    }
+    let folder = Path::new(path).parent().unwrap_or(Path::new(""));
+    params.files.values_mut().for_each(|file| *file = folder.join(&*file));
+    Ok(params)
 }
 
 fn rate(text: &str) -> std::result::Result<(String, f64), &'static str> {
@@ -94,7 +132,7 @@ fn rate(text: &str) -> std::result::Result<(String, f64), &'static str> {
     text.split_once('=').and_then(parsed).ok_or("write a currency and its worth, as in EUR=1.08")
 }
 
-impl MarketFiles {
+impl MarketInput {
     fn named_files(&self) -> impl Iterator<Item = (TableKind, &PathBuf)> {
         let files = [
             (TableKind::Trades, &self.trades),
@@ -108,19 +146,25 @@ impl MarketFiles {
         files.into_iter().filter_map(|(table, file)| Some((table, file.as_ref()?)))
     }
 
+    pub fn params(&self) -> ReadParams {
+        let mut params = self.options.params();
+        params.files.extend(self.named_files().map(|(table, file)| (table, file.clone())));
+        params
+    }
+}
+
+impl MarketFiles {
     pub fn dir(&self) -> &Path {
-        &self.dir
+        &self.input.dir
     }
 
     pub fn params(&self) -> ReadParams {
-        self.options
-            .params()
-            .files(self.named_files().map(|(table, file)| (table, file.clone())).collect())
+        self.input.params()
     }
 
     pub fn read(&self, memory: &Memory, out: &Path, terminal: &Terminal) -> Result<Loaded> {
         Ok(Self::reworded(tipoff::io::read_market_with(
-            &self.dir,
+            self.dir(),
             &memory.apply(self.params(), out),
             terminal.watch(),
         )?))
@@ -133,7 +177,7 @@ impl MarketFiles {
         terminal: &Terminal,
     ) -> Result<Loaded> {
         Ok(Self::reworded(tipoff::io::read_market_or_prices(
-            &self.dir,
+            self.dir(),
             &memory.apply(self.params(), out),
             terminal.watch(),
         )?))
@@ -154,12 +198,13 @@ impl MarketFiles {
         names: &[&str],
         other: Option<&Path>,
     ) -> Result<OutputFolder> {
-        if out.canonicalize().is_ok_and(|out| self.dir.canonicalize().is_ok_and(|dir| dir == out)) {
+        if out.canonicalize().is_ok_and(|out| self.dir().canonicalize().is_ok_and(|dir| dir == out))
+        {
             let out = out.display();
             return Err(format!("--out {out} holds the input; name another folder").into());
         }
         let mut folder = self.output.create(out)?;
-        folder.protect_tables(&self.dir);
+        folder.protect_tables(self.dir());
         self.params().files.values().for_each(|file| folder.protect(file));
         other.inspect(|file| folder.protect(file));
         folder.claim(command, names)?;

@@ -10,6 +10,7 @@ mod features;
 mod fetch;
 mod flags;
 mod input;
+mod inspect;
 mod memory;
 mod montecarlo;
 mod output;
@@ -63,6 +64,8 @@ enum Command {
     Demo(demo::Demo),
     /// Compare detectors on simulated cascades whose truth is known
     Montecarlo(montecarlo::MonteCarlo),
+    /// Show how a folder is read, and all that is wrong with it
+    Inspect(Box<inspect::Inspect>),
     /// Find who keeps trading the right way just before the news
     Screen(Box<screen::Screen>),
     /// Show anybody's whole record, whatever their status
@@ -74,7 +77,7 @@ enum Command {
     /// List apparent breaches of trading rules: insider lists, closed periods, short swings, late filings
     Rules(Box<rules::Rules>),
     /// Write a simulated market that `screen` reads, or add tippees to yours, and say who is guilty
-    Simulate(simulate::Simulate),
+    Simulate(Box<simulate::Simulate>),
     /// Download filings, news, prices and labels into a folder that `screen` reads
     Fetch(fetch::Fetch),
     /// Turn the SEC's Forms 3, 4, 5 and 8-K into a folder that `screen` and `features` read
@@ -97,6 +100,7 @@ fn run(Arguments { command, seed, threads }: Arguments) -> Result {
     match command {
         Command::Demo(demo) => demo.run(seed, &terminal),
         Command::Montecarlo(study) => study.run(seed, &terminal),
+        Command::Inspect(inspect) => inspect.run(&terminal),
         Command::Case(case) => case.run(&terminal),
         Command::Event(event) => event.run(&terminal),
         Command::Rings(rings) => rings.run(&terminal),

@@ -33,7 +33,7 @@ mod _native {
     #[pymodule_export]
     use crate::mapper::{Graph, select};
     #[pymodule_export]
-    use crate::markets::{Screened, case, event, rings, rules, screen, validate};
+    use crate::markets::{Screened, case, event, inspect, rings, rules, screen, validate};
     #[pymodule_export]
     use crate::persistence::{betti_curve, density, diagrams, distances, landscapes};
     #[pymodule_export]

@@ -185,3 +185,15 @@ pub fn validate(py: Python, call: Call) -> Result<Output> {
         out.finish(watch)
     })
 }
+
+/// The problems, and the whole inspection as text.
+#[pyfunction]
+pub fn inspect(py: Python, call: Call) -> Result<(Vec<String>, String)> {
+    call.run(py, |watch| {
+        let (tables, params) = call.tables()?;
+        let mut found = tables.inspect(&params, watch)?;
+        found.reword(crate::error::spell);
+        let text = tipoff_report::inspection_page(&found).text();
+        Ok((found.problems.into_iter().map(|problem| problem.message).collect(), text))
+    })
+}

@@ -228,3 +228,15 @@ def test_a_notebook_gets_the_report_inside_one_sandboxed_frame(screened):
     page = html.unescape(frame.split('srcdoc="')[1].split('"')[0])
     assert page != screened.html
     assert page.replace('<base href="about:srcdoc">', "") == screened.html
+
+
+def test_an_inspection_lists_every_problem() -> None:
+    trades = pa.table({"ticker": ["X"], "date": ["01/02/2024"], "side": ["K"]})
+    found = tipoff.inspect(trades)
+    assert len(found.problems) == 3
+    assert "spellings side:CELL=buy" in found.problems[2]
+    taught = tipoff.inspect(
+        trades, constants=["investor=a"], date_order="dmy", spellings=["side:K=buy"]
+    )
+    assert not taught.problems
+    assert "2024-02-01" in str(taught)

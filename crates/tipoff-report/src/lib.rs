@@ -18,6 +18,7 @@
 //! | [`tipoff::screen`] | [`ScreenReport`] |
 //! | [`tipoff::event`], [`tipoff::rings`] | [`EventReport`], [`events_section`], [`event_section`], [`add_event_views`], [`rings_section`] |
 //! | [`tipoff::rules`] | [`rules_page`], [`rules_sections`] |
+//! | [`tipoff::io::Tables::inspect`] | [`inspection_page`], [`config_of`] |
 //! | [`tipoff::validate`] | [`validation_page`], [`validation_summary`] |
 //! | [`tipoff::montecarlo`] | [`montecarlo_page`] |
 //! | [`tipoff::train`], [`tipoff::explain`] | [`TrainReport`], [`ExplainReport`] |
@@ -33,6 +34,7 @@ mod explain;
 mod explain_figures;
 pub mod figure;
 mod grid;
+mod inspection;
 mod link;
 mod montecarlo;
 mod page;
@@ -51,6 +53,7 @@ pub use event::{add_event_views, event_section, events_section};
 pub use event_report::EventReport;
 pub use explain::ExplainReport;
 pub use grid::PageTable;
+pub use inspection::{config_of, inspection_page};
 pub use montecarlo::montecarlo_page;
 pub use page::{Error, Page};
 pub use rings::rings_section;

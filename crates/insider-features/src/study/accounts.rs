@@ -15,6 +15,9 @@ const LARGEST_ADDRESS: usize = 8;
 /// More accounts than this in one stated household are a placeholder such as `0`.
 const LARGEST_HOUSEHOLD: usize = 30;
 
+/// More accounts than this with one decision maker are a whole firm's clients.
+const LARGEST_MANDATE: usize = 1000;
+
 /// Attributes that complete an address, as two towns may each have a 1 Main Street.
 const ADDRESS_PARTS: &str =
     "address2 addressline2 unit apartment apt zip zipcode postcode postalcode city town";
@@ -47,7 +50,7 @@ impl AccountType {
     }
 }
 
-/// What the attributes `type`, `household`, `address` and `opened` say of one investor.
+/// What the attributes `type`, `household`, `address`, `decision_maker` and `opened` say of one investor.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct AccountProfile {
     /// The first account of their household, or their own.
@@ -93,6 +96,17 @@ pub(super) fn profiles(market: &Market) -> Vec<AccountProfile> {
             accounts.windows(2).for_each(|two| _ = households.union(two[0], two[1]));
         }
     }
+    let mut managed = BTreeMap::<&str, Vec<usize>>::new();
+    for (id, maker) in values("decisionmaker").filter(|own| !is_placeholder(&letters(own.1))) {
+        managed.entry(maker).or_default().push(id.index());
+    }
+    // Whoever decides for others also decides for their own account.
+    for id in market.investors() {
+        managed.get_mut(market.investor_name(id)).into_iter().for_each(|all| all.push(id.index()));
+    }
+    for accounts in managed.into_values().filter(|accounts| accounts.len() <= LARGEST_MANDATE) {
+        accounts.windows(2).for_each(|two| _ = households.union(two[0], two[1]));
+    }
     let mut first = BTreeMap::new();
     for (profile, household) in profiles.iter_mut().zip(households.into_labeling()) {
         profile.trader = *first.entry(household).or_insert(profile.trader);
@@ -102,12 +116,12 @@ pub(super) fn profiles(market: &Market) -> Vec<AccountProfile> {
 
 impl Market {
     /// The attributes by which a report may group investors: all but those that would tell where
-    /// somebody lives, with whom, or since when they have an account.
+    /// somebody lives, with whom, who decides for them, or since when they have an account.
     pub fn group_attribute_names(&self) -> impl Iterator<Item = &str> {
         self.attribute_names().filter(|name| {
             let plain = letters(name);
             let is_private = ["addr", "street"].iter().any(|word| plain.contains(word))
-                || ["household", "opened"].contains(&&*plain)
+                || ["household", "opened", "decisionmaker"].contains(&&*plain)
                 || (is_part(name) && !["city", "town"].contains(&&*plain));
             !is_private
         })
@@ -125,4 +139,21 @@ fn letters(text: &str) -> String {
 fn is_placeholder(letters: &str) -> bool {
     let words = "na nan null none no unknown notknown notavailable notprovided withheld redacted";
     letters.trim_matches(['0', 'x']).is_empty() || words.split(' ').any(|word| word == letters)
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::{Market, Side, Trade};
+
+    #[test]
+    fn a_decision_maker_joins_their_accounts_and_their_own() {
+        let mut market = Market::builder();
+        for (investor, maker) in [("a", "d"), ("b", "d"), ("c", "e"), ("d", "unknown")] {
+            let day = jiff::civil::date(2024, 1, 2);
+            market.trade(Trade::new(investor, "X", day, Side::Buy)).unwrap();
+            market.attribute(investor, "decision_maker", maker).unwrap();
+        }
+        let profiles = super::profiles(&market.finish().unwrap());
+        assert_eq!(Vec::from_iter(profiles.iter().map(|own| own.trader.index())), [0, 0, 2, 0]);
+    }
 }

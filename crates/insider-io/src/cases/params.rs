@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use tipoff_core::setters;
 
 use crate::table::{Expected, TableFiles, TableReader};
-use crate::{DateOrder, DecimalMark, Error, RowFilter};
+use crate::{DateOrder, DecimalMark, Encoding, Error, RowFilter};
 
 /// Settings for reading a table of cases.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -21,6 +21,8 @@ pub struct CaseParams {
     pub date_order: Option<DateOrder>,
     /// Settles numbers that the file leaves open.
     pub decimal: Option<DecimalMark>,
+    /// The encoding of text that is not UTF-8 and has no byte-order mark, in place of a guess.
+    pub encoding: Option<Encoding>,
 }
 
 setters!(CaseParams {
@@ -28,6 +30,7 @@ setters!(CaseParams {
     expected: Vec<String>,
     date_order: Option<DateOrder>,
     decimal: Option<DecimalMark>,
+    encoding: Option<Encoding>,
 });
 
 impl CaseParams {
@@ -37,7 +40,7 @@ impl CaseParams {
         path: &Path,
     ) -> Result<TableReader<'a>, Error> {
         let field_of = |header: &str| self.expected.iter().position(|name| same_name(name, header));
-        files.open(path, &Expected::new("", &field_of))
+        files.open(path, &Expected::new("", &field_of).encoding(self.encoding))
     }
 }
 

@@ -63,7 +63,7 @@ fn are_midnights(table: &TableReader, column: usize) -> Result<bool, Error> {
     let (mut sundays, mut fridays) = (0_usize, 0_usize);
     table.scan_all(|row| {
         let late = date::parse(row.text(column))
-            .filter(|stamp| time::parse_attached(stamp.rest).is_some_and(is_late_in_utc));
+            .filter(|stamp| time::parse_attached(&stamp.rest).is_some_and(is_late_in_utc));
         // A stamp whose day and month could be swapped does not tell its weekday.
         let day = late.and_then(|stamp| match stamp.readings {
             [Some(one), Some(other)] if one != other => None,

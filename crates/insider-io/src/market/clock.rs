@@ -1,7 +1,8 @@
 //! Puts a row's date and time on the exchange's clock.
 
 use insider_features::TimeOfDay;
-use jiff::civil::{Date, Time};
+use jiff::Timestamp;
+use jiff::civil::{Date, DateTime, Time};
 use jiff::tz::{Offset, TimeZone};
 
 use super::bar_days::BarDays;
@@ -11,7 +12,7 @@ use super::skipped::Skip;
 use crate::spelling::date;
 use crate::spelling::text::{among, plain, words};
 use crate::spelling::time::{self, Spelled, Zone};
-use crate::table::{Dates, TableReader, Value};
+use crate::table::{Dates, Row, TableReader, Value};
 use crate::{DateOrder, Error};
 
 pub(super) type When = (Date, Option<TimeOfDay>);
@@ -46,22 +47,29 @@ impl Clock {
             let at = mapping.column(field)?;
             let named = |list| words(table.header().text(at)).iter().any(|word| among(word, list));
             // Unless the exchange is said to be elsewhere, a column in Eastern time is on its clock.
-            let eastern = (named("et est") && exchange.is_some()).then_some(Zone::NewYork);
-            let zone = named("utc gmt").then_some(Zone::Fixed(Offset::UTC)).or(eastern);
+            let eastern = (named("et est") && exchange.is_some()).then_some(Zone::NEW_YORK);
+            let zone = named("utc gmt").then_some(Zone::UTC).or(eastern);
+            let zone = zone.or(mapping.export.and_then(|export| export.zone));
             Some(Column { at, dates: Dates::new(at, order), zone, has_times: None })
         };
-        let new_york = exchange.and_then(|_| TimeZone::get("America/New_York").ok());
         let date = column(Field::Date)?;
         let time = column(Field::Time).map(|time| Column { zone: time.zone.or(date.zone), ..time });
         let is_daily = [Field::Close, Field::AdjClose, Field::Ratio, Field::Market, Field::MktRf]
             .iter()
             .any(|&field| mapping.column(field).is_some());
         let daily = is_daily.then(BarDays::default);
-        Some(Self { date, time, daily, zones: Zones { exchange: exchange.cloned(), new_york } })
+        let zones = Zones {
+            exchange: exchange.cloned(),
+            named: None,
+            may_drop_times: mapping.is_complete(),
+            has_dropped_times: false,
+            currency: mapping.column(Field::Currency),
+        };
+        Some(Self { date, time, daily, zones })
     }
 
     pub fn read<'t>(&mut self, table: &'t TableReader) -> Result<Result<When, Skip<'t>>, Error> {
-        let (row, at, zones) = (table.row(), self.date.at, &self.zones);
+        let (row, at, zones) = (table.row(), self.date.at, &mut self.zones);
         let Some((day, attached)) = self.date.dates.read_with_time(table)? else {
             let problem = if row.text(at).is_empty() { "is blank" } else { "is not a date" };
             return Ok(Err(Skip::new("date", row.text(at), problem)));
@@ -116,13 +124,51 @@ impl Clock {
     pub fn finish(&self, table: &TableReader) -> Result<Vec<String>, Error> {
         let columns = [Some(&self.date), self.time.as_ref()].into_iter().flatten();
         let notes = columns.filter_map(|column| column.dates.finish(table).transpose());
+        let dropped = self.zones.has_dropped_times.then_some(
+            "the times of day are not used, as they are not on the exchange's clock; name its zone \
+             with `ReadParams::time_zone ZONE`, such as America/New_York",
+        );
+        let notes = notes.chain(dropped.map(|note| Ok(note.into())));
         notes.chain(self.daily.as_ref().and_then(BarDays::note).map(Ok)).collect()
     }
 }
 
 struct Zones {
     exchange: Option<TimeZone>,
-    new_york: Option<TimeZone>,
+    /// The last zone that was looked up by its name.
+    named: Option<(&'static str, TimeZone)>,
+    /// Whether the file is read without the exchange's zone, as one in a known layout is.
+    may_drop_times: bool,
+    has_dropped_times: bool,
+    currency: Option<usize>,
+}
+
+/// From this hour in UTC, it is the next day's session in New Zealand and then in Australia.
+const FIRST_EASTERN_OPEN: i8 = 21;
+/// The currencies of exchanges that are never open on a later date than UTC's.
+const WESTERN: &str = "USD CAD MXN BRL EUR GBP GBX GBp CHF SEK NOK DKK PLN";
+
+impl Zones {
+    fn stamp(&mut self, moment: DateTime, zone: Zone) -> Option<Timestamp> {
+        let name = match zone {
+            Zone::Fixed(offset) => return offset.to_timestamp(moment).ok(),
+            Zone::Named(name) => name,
+        };
+        if self.named.as_ref().is_none_or(|held| held.0 != name) {
+            self.named = Some((name, TimeZone::get(name).ok()?));
+        }
+        self.named.as_ref()?.1.to_timestamp(moment).ok()
+    }
+
+    /// The date in UTC, if it cannot be earlier than the exchange's, which would put a trade
+    /// ahead of news that it followed.
+    fn safe_date(&mut self, stamp: Timestamp, row: &Row) -> Option<Date> {
+        let moment = Offset::UTC.to_datetime(stamp);
+        let is_western = || self.currency.is_some_and(|at| among(row.text(at), WESTERN));
+        let is_safe = self.may_drop_times && (moment.hour() < FIRST_EASTERN_OPEN || is_western());
+        self.has_dropped_times |= is_safe;
+        is_safe.then(|| moment.date())
+    }
 }
 
 impl Column {
@@ -132,7 +178,7 @@ impl Column {
         table: &TableReader,
         day: Date,
         time: Spelled,
-        zones: &Zones,
+        zones: &mut Zones,
     ) -> Result<Option<When>, Error> {
         // Exports fill in midnight where they have no time.
         let local =
@@ -146,28 +192,24 @@ impl Column {
         if time == Time::midnight() && !self.has_times(table)? {
             return Ok(Some((day, None)));
         }
-        let Some(exchange) = &zones.exchange else {
-            let (row, doubt) = (
-                table.row(),
-                "names a zone, and the exchange may be in another, such as America/New_York",
-            );
-            return Err(table.ambiguous(
+        let Some(stamp) = zones.stamp(day.to_datetime(time), zone) else { return Ok(None) };
+        if let Some(moment) = zones.exchange.as_ref().map(|exchange| exchange.to_datetime(stamp)) {
+            return Ok(local(moment.date(), moment.time()));
+        }
+        let row = table.row();
+        let date = zones.safe_date(stamp, row).ok_or_else(|| {
+            let doubt =
+                "names a zone, and the exchange may be in another, such as America/New_York";
+            let doubt =
+                if zones.may_drop_times { "may be on the next day at the exchange" } else { doubt };
+            table.ambiguous(
                 row.line(),
                 row.text(self.at),
                 doubt.into(),
                 "ReadParams::time_zone ZONE",
-            ));
-        };
-        let moment = day.to_datetime(time);
-        let stamp = match zone {
-            Zone::Fixed(offset) => offset.to_timestamp(moment).ok(),
-            Zone::NewYork => {
-                zones.new_york.as_ref().and_then(|zone| zone.to_timestamp(moment).ok())
-            }
-        };
-        Ok(stamp
-            .map(|stamp| exchange.to_datetime(stamp))
-            .and_then(|at| local(at.date(), at.time())))
+            )
+        })?;
+        Ok(Some((date, None)))
     }
 
     /// A column of nothing but midnights holds dates, which must not move to the day before.
@@ -175,7 +217,7 @@ impl Column {
         if self.has_times.is_none() {
             self.has_times = Some(table.any_row(|row| {
                 let text = row.untyped_text(self.at);
-                let attached = || time::parse_attached(date::parse(text)?.rest);
+                let attached = || time::parse_attached(&date::parse(text)?.rest);
                 let time =
                     row.value(self.at).time().or_else(|| time::parse(text).or_else(attached));
                 matches!(time, Some(Spelled::Figures(time, _)) if time != Time::midnight())

@@ -38,7 +38,7 @@ pub(super) fn with_lines(mut error: MarketError, located: &[Located]) -> MarketE
             };
             // The conflict is the error to report, with or without its lines.
             let known = dated::headers(TableKind::Prices);
-            let reader = mapping::open(&table.files, file, table.kind, &known, &[]);
+            let reader = mapping::open(&table.files, file, table.kind, &known, &Default::default());
             let _ = reader.and_then(|reader| reader.scan_all(visit));
         }
     }

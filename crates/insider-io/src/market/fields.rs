@@ -25,6 +25,7 @@ pub(super) enum Field {
     Corrected,
     Codes,
     Mode,
+    DecisionMaker,
     TradeId,
     OrderId,
     OriginalId,
@@ -230,6 +231,7 @@ const TRADES: &[Spec] = &[
          methodofacquisition acquisitionmethod modeoftransaction natureofchange erwerbsart \
          变动原因 变动方式 股份变动原因 취득처분방법",
     ),
+    ranked(Field::DecisionMaker, "decision_maker", "decisionmakerid decisionmakercode"),
     ranked(
         Field::TradeId,
         "trade_id",

@@ -61,6 +61,10 @@ impl<'a> Filters<'a> {
         failed.map_or(Ok(()), |at| Err(Skip::row(self.0[at].problem.clone())))
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     /// Whether the user has chosen rows by this column, and so has seen to what it means.
     pub fn concern(&self, column: usize) -> bool {
         self.0.iter().any(|condition| condition.column == Some(column))
@@ -77,7 +81,7 @@ impl<'a> Filters<'a> {
     }
 }
 
-fn same_letters(a: &str, b: &str) -> bool {
+pub(super) fn same_letters(a: &str, b: &str) -> bool {
     a.eq_ignore_ascii_case(b)
         || (!a.is_ascii()
             && a.chars().flat_map(char::to_lowercase).eq(b.chars().flat_map(char::to_lowercase)))

@@ -29,6 +29,8 @@ pub(super) struct Layout {
     pub adjusted: bool,
     /// Whether the row below the header gives each column's ticker.
     pub ticker_row: bool,
+    /// Whether each column is a company's closes.
+    pub is_wide: bool,
     /// Whether up to two rows of labels follow the header.
     pub label_rows: bool,
     /// Whether these are Chinese statements: every fiscal year ends in December, and rows dated
@@ -49,6 +51,7 @@ pub(super) const PLAIN: Layout = Layout {
     signed_prices: false,
     adjusted: false,
     ticker_row: false,
+    is_wide: false,
     label_rows: false,
     opening_rows: false,
     passes_others: true,
@@ -63,6 +66,10 @@ pub(super) const YFINANCE: Layout = Layout {
     columns: &[("date", "price datetime", 1.0)],
     ..PLAIN
 };
+
+/// Told by the traded companies in its header.
+pub(super) const WIDE: Layout =
+    Layout { name: "one column for each company", is_wide: true, ..PLAIN };
 
 const CSMAR: Layout = Layout { label_rows: true, rows: &[("typrep", "A")], ..PLAIN };
 

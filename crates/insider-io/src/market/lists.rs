@@ -30,19 +30,22 @@ pub(super) fn headers() -> Vec<String> {
 /// business.
 pub(super) fn describes_companies(path: &std::path::Path) -> bool {
     let keys = [fields::company_keys()];
-    mapping::open(&Default::default(), path, TableKind::Companies, &keys, &[]).is_ok_and(|table| {
-        let ids = table.header().texts().filter(|header| among(&fields::key(header), &keys[0]));
-        let ids: Vec<_> = ids.map(Scheme::of).collect();
-        let classes = format!("sector industry {SECTOR} {INDUSTRY} {INDUSTRY_CODES}");
-        let classifies = table.header().texts().any(|header| among(&fields::key(header), &classes));
-        let name = |header: &str| {
-            among(&fields::key(header), &format!("name companyname {}", labels::OF_COMPANIES))
-        };
-        let names = table.header().texts().any(name) && ids.iter().any(|&id| id != Scheme::Name);
-        names
-            || (classifies && !ids.is_empty())
-            || (ids.len() > 1 && ids.iter().any(|id| !matches!(id, Scheme::Own | Scheme::Name)))
-    })
+    mapping::open(&Default::default(), path, TableKind::Companies, &keys, &Default::default())
+        .is_ok_and(|table| {
+            let ids = table.header().texts().filter(|header| among(&fields::key(header), &keys[0]));
+            let ids: Vec<_> = ids.map(Scheme::of).collect();
+            let classes = format!("sector industry {SECTOR} {INDUSTRY} {INDUSTRY_CODES}");
+            let classifies =
+                table.header().texts().any(|header| among(&fields::key(header), &classes));
+            let name = |header: &str| {
+                among(&fields::key(header), &format!("name companyname {}", labels::OF_COMPANIES))
+            };
+            let names =
+                table.header().texts().any(name) && ids.iter().any(|&id| id != Scheme::Name);
+            names
+                || (classifies && !ids.is_empty())
+                || (ids.len() > 1 && ids.iter().any(|id| !matches!(id, Scheme::Own | Scheme::Name)))
+        })
 }
 
 impl Loader<'_> {

@@ -10,11 +10,11 @@ use super::loader::Loader;
 use super::locate::Located;
 use super::mapping::{self, Mapping, Vocabulary};
 use super::records::Shared;
-use super::{Rows, TableKind, TableReport, dated, fields, lists, trade_file};
+use super::{Rows, TableKind, TableReport, dated, exports, fields, lists, teach, trade_file};
 use crate::error::listed;
 use crate::spelling::text::tidy;
 use crate::table::TableReader;
-use crate::table::names::{file_name, table_stem};
+use crate::table::names::{file_name, report_stem, table_stem};
 use crate::{Error, limits};
 
 pub(super) fn total_units(tables: &[Located]) -> usize {
@@ -34,6 +34,16 @@ impl Loader<'_> {
                 Some(study) => self.ids.want(study.rows.companies()),
                 None => self.ids.want(self.market.companies()),
             }
+        }
+        if let Some(unused) =
+            (0..self.params.spellings.len()).find(|at| !self.respelled.contains(at))
+        {
+            let need = "for a field or a header that some file has";
+            return Err(Error::param(
+                "ReadParams::spellings",
+                need,
+                &self.params.spellings[unused],
+            ));
         }
         match (0..self.params.columns.len()).find(|at| !self.applied.contains(at)) {
             Some(unused) => Err(Error::param(
@@ -66,7 +76,7 @@ impl Loader<'_> {
             // The trades are the first table, so nothing else is lost.
             self.market = MarketBuilder::default().budget(budget.clone());
             (self.skipped, self.skipped_companies) = Default::default();
-            self.labels = Default::default();
+            (self.labels, self.decision_makers) = Default::default();
             self.money.forget_trades();
         }
     }
@@ -139,8 +149,12 @@ impl Loader<'_> {
                 causes.first().zip(example).map_or("it has no rows".into(), |(cause, row)| {
                     format!(
                         "the commonest reason, in {} of {rows_read} rows, is as on line {} of \
-                     {}: {}",
-                        cause.rows, row.line, row.file, row.reason
+                     {}: {}{}",
+                        cause.rows,
+                        row.line,
+                        row.file,
+                        row.reason,
+                        advice(kind, &cause.cause)
                     )
                 });
             return Err(Error::NoUsableRows {
@@ -149,6 +163,10 @@ impl Loader<'_> {
                 reason,
             });
         }
+        let untaught = causes.iter().find(|skip| skip.cause.ends_with(super::trades::UNKNOWN_SIDE));
+        report.notes.extend(untaught.map(|skip| {
+            format!("{}: some rows' {}{}", located.name, skip.cause, advice(kind, &skip.cause))
+        }));
         report.skip_causes = causes;
         Ok(report)
     }
@@ -172,18 +190,22 @@ impl Loader<'_> {
             Some(_) if is_study => dated::headers(kind),
             _ => fields::headers(kind),
         };
-        let mut table =
-            mapping::open(&located.files, path, kind, &known, choices)?.watched(self.stage, units);
+        let table = mapping::open(&located.files, path, kind, &known, self.params)?;
+        let mut table = table.watched(self.stage, units);
+        let stem = tidy(table_stem(&name).or(report_stem(&name)).unwrap_or(&name));
         let mut read = |table: &mut TableReader| {
             dated::require_daily(table, kind)?;
-            let is_dated = is_study || (kind == Prices && dated::detect(table, kind)?.is_some());
+            self.respelled.extend(teach::respell(table, kind, None, &self.params.spellings));
+            let is_dated = is_study || (kind == Prices && self.layout_of(table, kind)?.is_some());
             let source = dated::source(kind).filter(|_| is_dated);
             let vocabulary =
                 if is_list || source.is_some() { Vocabulary::Open } else { Vocabulary::Records };
-            let mut mapping = Mapping::new(table, kind, choices, vocabulary)?;
+            let layout =
+                if kind == TableKind::Trades { exports::fit(table, choices)? } else { None };
+            let mut mapping = Mapping::in_layout(table, kind, choices, vocabulary, layout)?;
             self.applied.extend(&mapping.applied);
-            let company = tidy(table_stem(&name).unwrap_or(&name));
-            let company = located.is_folder.then_some(&*company);
+            self.teach(table, &mut mapping, &stem, located)?;
+            let company = located.is_folder.then_some(&*stem);
             let own = match source {
                 _ if is_list => self.list(table, &mut mapping).map(|()| Vec::new()),
                 Some(source) => self.dated(table, &mut mapping, source, company),
@@ -196,4 +218,61 @@ impl Loader<'_> {
         // Damage comes first, as it may be the cause of any other error.
         table.check().and(notes)
     }
+
+    /// Applies the user's spellings and constants, and names the account of a broker's export.
+    fn teach(
+        &mut self,
+        table: &mut TableReader,
+        mapping: &mut Mapping,
+        stem: &str,
+        located: &Located,
+    ) -> Result<(), Error> {
+        let (kind, params) = (located.kind, self.params);
+        self.respelled.extend(teach::respell(table, kind, Some(mapping), &params.spellings));
+        // The last one for a field wins.
+        for constant in params.constants.iter().rev().filter(|constant| constant.table == kind) {
+            teach::fill(table, mapping, &constant.field, constant.value.replace("{file}", stem));
+        }
+        if !mapping.export.is_some_and(|export| export.is_one_account) {
+            return Ok(());
+        }
+        if let Some(column) = mapping.column_of("investor") {
+            if table.any(column, |text| !text.is_empty())? {
+                return Ok(());
+            }
+        } else if mapping.is_in_doubt(fields::Field::Investor) {
+            return Ok(());
+        }
+        let lone = (located.files.files.len() == 1).then_some(stem);
+        let account = exports::account_in(stem).or(lone).ok_or_else(|| Error::Meaning {
+            path: table.path().into(),
+            line: table.header().line().max(1),
+            problem: "neither the file nor its name says whose account this is".into(),
+            remedy:
+                "if all such files are one account's, pass `ReadParams::constants investor=NAME`; \
+                     if each is another's, pass `ReadParams::constants \"investor={file}\"`"
+                    .into(),
+        })?;
+        teach::fill(table, mapping, "investor", account.into());
+        Ok(())
+    }
+}
+
+/// What to do about rows that are skipped for a `cause` that begins with a field's name.
+fn advice(kind: TableKind, cause: &str) -> String {
+    let field = cause.split(' ').next().unwrap_or_default();
+    if !fields::of(kind).iter().any(|spec| spec.name == field) || cause.contains("ReadParams::") {
+        return String::new();
+    }
+    let remedy = match field {
+        _ if cause.ends_with("is blank") => {
+            format!("fill it in with `ReadParams::constants {kind}.{field}=VALUE`")
+        }
+        "side" => "say what the cell means, as in `ReadParams::spellings side:CELL=buy`".into(),
+        "instrument" => {
+            "if these are shares, pass `ReadParams::spellings instrument:CELL=stock`".into()
+        }
+        _ => format!("say what the cell means with `ReadParams::spellings {field}:CELL=MEANING`"),
+    };
+    format!("; {remedy}, or name another column with `ReadParams::columns {kind}.{field}=HEADER`")
 }

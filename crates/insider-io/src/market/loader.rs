@@ -9,6 +9,7 @@ use jiff::tz::TimeZone;
 use tipoff_core::Stage;
 
 use super::ReadParams;
+use super::decision_makers::DecisionMakers;
 use super::ids::{Ids, Scheme};
 use super::labels::Labels;
 use super::money::Money;
@@ -32,12 +33,15 @@ pub(super) struct Loader<'a> {
     /// Company, sector, industry and name, until the ids of the trades are known.
     pub classes: Vec<[String; 4]>,
     pub labels: Labels,
+    pub decision_makers: DecisionMakers,
     pub money: Money,
     pub skipped: SkipLog,
     /// The companies in the rows of trades that were skipped.
     pub skipped_companies: HashSet<String>,
     /// The positions of the column choices that some file has used.
     pub applied: BTreeSet<usize>,
+    /// Likewise of the spellings.
+    pub respelled: BTreeSet<usize>,
     /// The rows of the current table so far.
     pub rows_read: usize,
     /// The most that it may have.
@@ -68,10 +72,12 @@ impl<'a> Loader<'a> {
             ids: Ids::default(),
             classes: Vec::new(),
             labels: Labels::default(),
+            decision_makers: DecisionMakers::default(),
             money: Money::new(&params.rates)?,
             skipped: SkipLog::default(),
             skipped_companies: HashSet::default(),
             applied: BTreeSet::new(),
+            respelled: BTreeSet::new(),
             rows_read: 0,
             most_rows: limits::ROWS_IN_MEMORY,
         })

@@ -7,7 +7,7 @@ use super::{ReadParams, TableKind};
 use crate::Error;
 use crate::error::listed;
 use crate::spelling::text::among;
-use crate::table::names::{entry_stem, file_name, table_stem, visible_entries};
+use crate::table::names::{entry_stem, file_name, report_stem, table_stem, visible_entries};
 use crate::table::{TableFiles, table_files};
 
 const UNREADABLE: &str =
@@ -102,8 +102,9 @@ pub(super) fn locate(
     }
     left.retain(|entry| {
         let name = file_name(entry).to_lowercase();
+        let is_report = |name| tables.is_empty() && report_stem(name).is_some();
         let resembles = |&kind: &TableKind| name.contains(kind.name()) || is_near_miss(entry, kind);
-        table_stem(&name).is_some() || kinds.iter().any(resembles)
+        table_stem(&name).is_some() || is_report(&name) || kinds.iter().any(resembles)
     });
     let names = listed(left.iter().map(|entry| file_name(entry)));
     if tables.first().is_none_or(|table| table.kind != kinds[0]) {
@@ -112,8 +113,8 @@ pub(super) fn locate(
         }
         let seen = if left.is_empty() { String::new() } else { format!(" (it has {names})") };
         let problem = format!(
-            "the folder has no trades table{seen}; add trades.csv, or name the file \
-                 with `ReadParams::files.trades FILE`"
+            "the folder has no trades table{seen}; add trades.csv or a folder `trades`, or name \
+                 the file with `ReadParams::files.trades FILE`"
         );
         return Err(Error::folder(folder, problem));
     }

@@ -8,9 +8,10 @@ mod rules;
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
+use super::exports::{Export, Fitted};
 use super::fields::{self, Field, Spec, key};
 use super::report::{ColumnUse, TableReport};
-use super::{ColumnChoice, TableKind};
+use super::{ColumnChoice, ReadParams, TableKind};
 use crate::Error;
 use crate::error::listed;
 use crate::spelling::number;
@@ -18,14 +19,15 @@ use crate::spelling::text::{among, truth};
 use crate::table::{Expected, Row, TableFiles, TableReader, Value};
 
 /// Opens one of a table's `files`. Its header is the row that names the most fields, by the
-/// user's `choices` or by `known`, which has a list of keys for each field.
+/// user's choices or by `known`, which has a list of keys for each field.
 pub(super) fn open<'a>(
     files: &TableFiles,
     path: &Path,
     kind: TableKind,
     known: &[String],
-    choices: &[ColumnChoice],
+    params: &ReadParams,
 ) -> Result<TableReader<'a>, Error> {
+    let choices = &params.columns;
     let field_of = |header: &str| {
         let key = header.contains(char::is_alphabetic).then(|| key(header))?;
         let names_it = |choice: &ColumnChoice| {
@@ -34,7 +36,7 @@ pub(super) fn open<'a>(
         let chosen = choices.iter().position(names_it).map(|at| known.len() + at);
         chosen.or_else(|| known.iter().position(|keys| among(&key, keys)))
     };
-    files.open(path, &Expected::new(kind.name(), &field_of))
+    files.open(path, &Expected::new(kind.name(), &field_of).encoding(params.encoding))
 }
 
 /// The columns that a user's name for one could mean: those spelled just so, else those like it.
@@ -60,6 +62,10 @@ pub(super) enum Vocabulary {
 
 pub(super) struct Mapping {
     pub kind: TableKind,
+    /// The layout of a file of trades, if it is a known one.
+    pub export: Option<&'static Export>,
+    /// The file's own columns, after which come those that are worked out or constant.
+    width: usize,
     pub headers: Vec<String>,
     pub keys: Vec<String>,
     /// The file and the line of its header, for errors.
@@ -84,9 +90,22 @@ impl Mapping {
         choices: &[ColumnChoice],
         vocabulary: Vocabulary,
     ) -> Result<Self, Error> {
+        Self::in_layout(table, kind, choices, vocabulary, None)
+    }
+
+    /// The user's choices come before those of the `layout`.
+    pub fn in_layout(
+        table: &TableReader,
+        kind: TableKind,
+        choices: &[ColumnChoice],
+        vocabulary: Vocabulary,
+        layout: Option<Fitted>,
+    ) -> Result<Self, Error> {
         let header = table.header();
         let mut mapping = Self {
             kind,
+            export: layout.as_ref().map(|layout| layout.export),
+            width: layout.as_ref().map_or(header.width(), |layout| layout.width),
             headers: header.texts().map(String::from).collect(),
             keys: header.texts().map(key).collect(),
             place: (table.path().into(), header.line().max(1)),
@@ -108,6 +127,13 @@ impl Mapping {
                 }
             }
         }
+        if let Some(Fitted { export, mut columns, mut inputs, .. }) = layout {
+            inputs.retain(|input| mapping.choice(input.0).is_none());
+            columns.retain(|column| mapping.choice(column.0).is_none());
+            inputs.iter().for_each(|&(field, at)| mapping.take(field, at));
+            mapping.chosen.extend(columns.into_iter().map(|(field, at)| (field.into(), at)));
+            mapping.notes.push(format!("read in the layout of {}", export.name));
+        }
         if vocabulary == Vocabulary::Records {
             mapping.match_records(table)?;
         }
@@ -120,7 +146,8 @@ impl Mapping {
         kind: TableKind,
         choices: &[ColumnChoice],
     ) -> Result<(TableReader<'a>, Self), Error> {
-        let table = open(&TableFiles::default(), path, kind, &fields::headers(kind), choices)?;
+        let params = ReadParams::default().columns(choices.into());
+        let table = open(&TableFiles::default(), path, kind, &fields::headers(kind), &params)?;
         Self::new(&table, kind, choices, Vocabulary::Records).map(|mapping| (table, mapping))
     }
 
@@ -144,7 +171,7 @@ impl Mapping {
                 return refuse(format!(
                     "no column `{}` among {}",
                     choice.header,
-                    listed(&self.headers)
+                    listed(&self.headers[..self.width])
                 ));
             }
             [only] if self.choice(field).is_none_or(|held| held == Some(only)) => Some(only),
@@ -160,6 +187,29 @@ impl Mapping {
 
     pub fn column(&self, field: Field) -> Option<usize> {
         self.columns[field as usize]
+    }
+
+    /// The column of the field with this name, as far as that is known before any is picked.
+    pub fn column_of(&self, field: &str) -> Option<usize> {
+        let matched = self.used().find(|used| used.0.name == field).map(|used| used.1);
+        matched.or_else(|| self.candidates(field, "").first().copied())
+    }
+
+    /// Gives `field` a new column at the end.
+    pub fn add(&mut self, field: &str) {
+        let column = Some(self.keys.len());
+        self.headers.push(field.into());
+        self.keys.push(key(field));
+        self.chosen.insert(0, (field.into(), column));
+        if let Some(spec) = fields::of(self.kind).iter().find(|spec| spec.name == field) {
+            self.columns[spec.field as usize] = column;
+        }
+    }
+
+    /// Whether the layout says what every column and every side means.
+    #[inline]
+    pub fn is_complete(&self) -> bool {
+        self.export.is_some_and(|export| export.is_complete)
     }
 
     /// The fields that have a column.
@@ -189,6 +239,11 @@ impl Mapping {
         self.column(field).is_some() || self.is_switched_off(fields::name(self.kind, field))
     }
 
+    /// Whether several columns could each hold the field.
+    pub fn is_in_doubt(&self, field: Field) -> bool {
+        !self.undecided[field as usize].is_empty()
+    }
+
     /// Whether the user has said that the field is not to be read.
     pub fn is_switched_off(&self, field: &str) -> bool {
         self.choice(field) == Some(None)
@@ -202,7 +257,7 @@ impl Mapping {
                 && self.taken.iter().all(|taken| taken.1 != at)
                 && self.chosen.iter().all(|chosen| chosen.1 != Some(at))
         };
-        (0..self.keys.len()).filter(is_free).collect()
+        (0..self.width).filter(is_free).collect()
     }
 
     /// The free columns that have one of the `keys`, in the order of that list.
@@ -264,11 +319,22 @@ impl Mapping {
 
     pub fn refuse(&self, field: &'static str, problem: String) -> Error {
         let (path, line) = self.place.clone();
-        Error::Column { path, line, table: self.kind.name(), field, problem }
+        Error::Column { path, line, table: self.kind.name(), field, problem, candidate: None }
+    }
+
+    /// The error for a field that one of these `columns` may hold.
+    fn refuse_among(&self, field: &'static str, columns: &[usize], doubt: &str) -> Error {
+        let (path, line) = self.place.clone();
+        let problem = format!("{} {doubt} the {field}", self.names(columns));
+        let candidate = columns.first().map(|&at| self.headers[at].clone());
+        Error::Column { path, line, table: self.kind.name(), field, problem, candidate }
     }
 
     pub fn lacks(&self, field: &'static str) -> Error {
-        self.refuse(field, format!("no column for the {field} among {}", listed(&self.headers)))
+        self.refuse(
+            field,
+            format!("no column for the {field} among {}", listed(&self.headers[..self.width])),
+        )
     }
 
     /// Adds to `report` the columns that were used and those that were not.
@@ -276,6 +342,7 @@ impl Mapping {
         let ignored = self.unused().into_iter().map(|at| self.headers[at].clone());
         add_new(&mut report.ignored_columns, ignored.filter(|header| !header.is_empty()));
         let used = self.used().map(|(spec, at)| (spec.name.into(), at)).chain(self.taken.clone());
+        let used = used.filter(|used| used.1 < self.width);
         let used = used.map(|(field, at)| ColumnUse { field, header: self.headers[at].clone() });
         add_new(&mut report.columns, used);
     }

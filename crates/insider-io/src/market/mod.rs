@@ -8,11 +8,14 @@ mod clock;
 mod compliance;
 mod conflicts;
 mod dated;
+mod decision_makers;
 mod defendants;
+mod exports;
 mod fields;
 mod filters;
 mod id_list;
 mod ids;
+mod inspect;
 mod instrument;
 mod joins;
 mod labels;
@@ -41,6 +44,7 @@ mod status;
 mod study;
 mod table_kind;
 mod tables;
+mod teach;
 mod trade_file;
 mod trades;
 mod unread;
@@ -51,6 +55,7 @@ use insider_features::Market;
 use tipoff_core::{Stage, Watch, unwatched};
 
 pub use id_list::{InvestorList, read_investor_list};
+pub use inspect::{Inspection, Join, Problem};
 pub use links::{Links, read_edges, read_memberships};
 pub use params::{ColumnChoice, ReadParams, Repeats, RowFilter};
 pub use provenance::Provenance;
@@ -59,6 +64,7 @@ pub use skipped::{Skipped, SkippedRow};
 pub use study::{Profile, RawTables, Rows, Treatment, read_raw_tables, read_raw_tables_with};
 pub use table_kind::TableKind;
 pub use tables::Tables;
+pub use teach::{Constant, Spelling};
 
 use crate::Error;
 use locate::Located;
@@ -221,6 +227,7 @@ fn assemble(
         notes.extend(joins::Joiner { market, money, located, skipped }.join()?);
     }
     loader.labels.apply(&mut loader.market);
+    loader.decision_makers.apply(&mut loader.market);
     let trades = located.first().map_or(folder, |trades| &trades.path);
     let (currency, of_money) = loader.money.finish(&mut loader.market, trades)?;
     notes.extend(of_money);

@@ -7,9 +7,9 @@ use bytesize::ByteSize;
 use insider_features::Budget;
 use serde::{Deserialize, Serialize};
 
-use super::{TableKind, fields, layouts};
+use super::{Constant, Spelling, TableKind, fields, layouts};
 use crate::error::listed;
-use crate::{DateOrder, DecimalMark, Error};
+use crate::{DateOrder, DecimalMark, Encoding, Error};
 
 /// Says which column holds a field; parsed from `[TABLE.]FIELD=HEADER`.
 ///
@@ -45,7 +45,7 @@ impl FromStr for ColumnChoice {
                 let unknown = || {
                     refuse(format!("for one of the tables {}", listed(all().map(TableKind::name))))
                 };
-                (Some(all().find(|table| table.name() == name).ok_or_else(unknown)?), field)
+                (Some(TableKind::called(name).ok_or_else(unknown)?), field)
             }
         };
         let is_meant = |&kind: &TableKind| table.is_none_or(|table| table == kind);
@@ -64,6 +64,13 @@ impl FromStr for ColumnChoice {
             return Err(refuse(format!("for one of the fields {names}")));
         }
         Ok(Self { table, field: field.to_string(), header: header.trim().into() })
+    }
+}
+
+impl ColumnChoice {
+    /// Whether both are choices for one field of the same tables.
+    pub fn is_about(&self, other: &Self) -> bool {
+        (self.table, &self.field) == (other.table, &other.field)
     }
 }
 
@@ -109,24 +116,7 @@ impl fmt::Display for RowFilter {
     }
 }
 
-macro_rules! stored_as_text {
-    ($($setting:ty),*) => {$(
-        impl TryFrom<String> for $setting {
-            type Error = Error;
-
-            fn try_from(text: String) -> Result<Self, Error> {
-                text.parse()
-            }
-        }
-
-        impl From<$setting> for String {
-            fn from(setting: $setting) -> Self {
-                setting.to_string()
-            }
-        }
-    )*};
-}
-stored_as_text!(ColumnChoice, RowFilter);
+crate::stored_as_text!(ColumnChoice, RowFilter);
 
 /// What equal trades in two files are, where no id tells.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -172,6 +162,12 @@ pub struct ReadParams {
     pub files: BTreeMap<TableKind, PathBuf>,
     /// Columns named by the user.
     pub columns: Vec<ColumnChoice>,
+    /// What cells mean whose words are not known.
+    pub spellings: Vec<Spelling>,
+    /// Values for the fields that files leave out.
+    pub constants: Vec<Constant>,
+    /// The encoding of text that is not UTF-8 and has no byte-order mark, in place of a guess.
+    pub encoding: Option<Encoding>,
     /// Conditions that a trade must all meet.
     pub filters: Vec<RowFilter>,
     /// The order in dates, where a column leaves it open.
@@ -201,6 +197,9 @@ pub struct ReadParams {
 tipoff_core::setters!(ReadParams {
     files: BTreeMap<TableKind, PathBuf>,
     columns: Vec<ColumnChoice>,
+    spellings: Vec<Spelling>,
+    constants: Vec<Constant>,
+    encoding: Option<Encoding>,
     filters: Vec<RowFilter>,
     date_order: Option<DateOrder>,
     decimal: Option<DecimalMark>,

@@ -43,15 +43,17 @@ impl Loader<'_> {
         shared: &mut Shared,
     ) -> Result<Vec<String>, Error> {
         let Shared { located, filters, ledger, file, unsigned, has_negative } = shared;
-        let (kind, params) = (located.kind, self.params);
+        let (kind, params, export) = (located.kind, self.params, mapping.export);
+        let order = params.date_order.or(export.and_then(|export| export.date_order));
+        let decimal = params.decimal.or(export.and_then(|export| export.decimal));
         mapping.require(company.is_some())?;
         filters.bind(table, mapping)?;
         mapping.notes.extend(stand_ins(mapping));
         // Names too are looked through for remarks, as a bare `name` may describe a bond.
-        let unread = mapping.unused();
+        let unread = if mapping.is_complete() { Vec::new() } else { mapping.unused() };
         let names =
             if self.study.is_none() { NameColumns::take(mapping) } else { Default::default() };
-        let mut rules = self.for_rules.then(|| RuleColumns::take(mapping, params.date_order));
+        let mut rules = self.for_rules.then(|| RuleColumns::take(mapping, order));
         let mut attributes = mapping.unused();
         attributes.retain(|&at| kind == TableKind::Investors && !mapping.headers[at].is_empty());
         // A field that the user has switched off must not come back under its own header.
@@ -71,20 +73,19 @@ impl Loader<'_> {
         self.ids.scheme.get_or_insert(scheme);
         let renames = !is_lead && self.ids.has_aliases();
         let carries = is_lead && self.study.is_some();
-        let mut carrier =
-            carries.then(|| Carrier::new(table, mapping, params.decimal)).transpose()?;
+        let mut carrier = carries.then(|| Carrier::new(table, mapping, decimal)).transpose()?;
         let numeric: Vec<_> = mapping
             .used()
             .map(|(spec, at)| (spec.field, at))
             .filter(|c| c.0.is_numeric())
             .collect();
-        let mut numbers = Numbers::new(numeric.iter().map(|c| c.1), params.decimal)
-            .percent(kind == TableKind::Factors);
+        let mut numbers =
+            Numbers::new(numeric.iter().map(|c| c.1), decimal).percent(kind == TableKind::Factors);
         let mut values = [None; Field::COUNT];
-        let mut clock = Clock::new(table, mapping, params.date_order, self.exchange.as_ref());
-        let mut dates = SideDates::new(mapping, params.date_order);
+        let mut clock = Clock::new(table, mapping, order, self.exchange.as_ref());
+        let mut dates = SideDates::new(mapping, order);
         let mut trades = (kind == TableKind::Trades)
-            .then(|| TradeFile::new(*file, table, mapping, unread, filters, params));
+            .then(|| TradeFile::new(*file, table, mapping, unread, filters, order));
         let closes = [Field::Close, Field::AdjClose];
         let close_unit = closes.iter().find_map(|&field| money::Source::new(table, mapping, field));
         let is_signed = kind == TableKind::Trades && !mapping.has_side();
@@ -137,6 +138,9 @@ impl Loader<'_> {
                             None => market.trade(cooled)?,
                         }
                         rows.into_iter().for_each(|rows| rows.push_trade(&trade, &cells));
+                        loader
+                            .decision_makers
+                            .note(trade.investor, cells.reference(Field::DecisionMaker));
                         about = trade.company;
                         Ok(())
                     })

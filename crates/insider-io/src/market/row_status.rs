@@ -131,12 +131,18 @@ impl StatusColumns {
         });
         scanned.err().unwrap_or_else(|| {
         let (header, name) = (table.header().text(column), cells.name(field));
+        let meaning = match field {
+            Field::Status => "filled",
+            Field::Mode => "market",
+            _ => "no",
+        };
         Error::Meaning {
             path: table.path().into(),
             line: table.row().line(),
             problem: format!("`{header}` has {}, which may or may not be trades", listed(unknown)),
             remedy: format!(
-                "say which are with `ReadParams::filters \"{header}=A,B\"` or `ReadParams::filters \"{header}!=A,B\"`, or \
+                "say what each means, as in `ReadParams::spellings {name}:CELL={meaning}`, say which are \
+ with `ReadParams::filters \"{header}=A,B\"` or `ReadParams::filters \"{header}!=A,B\"`, or \
                  leave the column unread with `ReadParams::columns trades.{name}=`"
             ),
         }

@@ -69,6 +69,15 @@ impl TableKind {
         Self::Restricted,
     ];
 
+    /// The table with this name, in any letter case.
+    pub(super) fn called(name: &str) -> Option<Self> {
+        Self::ALL
+            .iter()
+            .chain(Self::OTHERS)
+            .copied()
+            .find(|own| own.name().eq_ignore_ascii_case(name))
+    }
+
     /// The name of its file, such as `trades`.
     pub fn name(self) -> &'static str {
         match self {

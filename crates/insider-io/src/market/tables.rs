@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use tipoff_core::Watch;
 
 use super::locate::{self, Located};
-use super::{Loaded, ReadParams, TableKind, assemble, lists};
+use super::{Inspection, Loaded, ReadParams, TableKind, assemble, inspect, lists};
 use crate::Error;
 use crate::table::TableFiles;
 
@@ -78,6 +78,16 @@ impl Tables {
             kinds.swap(0, prices);
         }
         self.read(params, &kinds, false, &watch)
+    }
+
+    /// Reads as [`Self::market`] does, but lists every problem in place of stopping at the first.
+    /// The tables are read again for each.
+    ///
+    /// # Errors
+    /// [`Error::Cancelled`].
+    pub fn inspect(&self, params: &ReadParams, watch: impl Watch) -> Result<Inspection, Error> {
+        let folder = self.folder.as_deref().unwrap_or(Path::new("prices"));
+        inspect::inspect(folder, self.locate(params, &self.kinds(params)), params, &watch)
     }
 
     fn read(

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use insider_features::{RecordKind, Trade};
 
+use super::TableReport;
 use super::cells::{Cells, Dated};
 use super::fields::Field;
 use super::filters::Filters;
@@ -17,10 +18,9 @@ use super::skipped::Skip;
 use super::status::Status;
 use super::trades::{Reading, Trades, UNKNOWN_SIDE};
 use super::unread::Unread;
-use super::{ReadParams, TableReport};
-use crate::Error;
 use crate::spelling::text::is_missing;
 use crate::table::{Dates, TableReader};
+use crate::{DateOrder, Error};
 
 pub(super) struct TradeFile {
     /// The file's position in its table.
@@ -53,19 +53,17 @@ impl TradeFile {
         mapping: &Mapping,
         unread: Vec<usize>,
         filters: &Filters,
-        params: &ReadParams,
+        order: Option<DateOrder>,
     ) -> Self {
         let value = [Field::Value, Field::ValueLow].map(|field| Source::new(table, mapping, field));
         Self {
             file: file as u32,
-            is_plain: params.filters.is_empty()
+            is_plain: filters.is_empty()
                 && !mapping.used().any(|(spec, _)| spec.field.is_carried()),
             is_correction: false,
             trades: Trades::default(),
             statuses: StatusColumns::new(mapping),
-            expiries: mapping
-                .column(Field::Expiry)
-                .map(|at| (at, Dates::new(at, params.date_order))),
+            expiries: mapping.column(Field::Expiry).map(|at| (at, Dates::new(at, order))),
             units: [Source::new(table, mapping, Field::Price), value.into_iter().flatten().next()],
             unread: Unread::new(mapping, unread.into_iter().filter(|&at| !filters.concern(at))),
         }
@@ -139,7 +137,8 @@ impl TradeFile {
         let unit = money
             .as_deref_mut()
             .and_then(|money| convert(&self.units, cells, &mut reading.trade, money));
-        let place = Place { file: self.file, line: row.line() as u32 };
+        let place =
+            Place { file: self.file, line: row.line() as u32, row: table.position() as u32 };
         let entry = entry(place, cells, &reading, left_out.is_none());
         self.is_correction = matches!(entry.effect, Effect::Correction | Effect::Reference);
         let verdict = ledger.enter(entry);
@@ -215,9 +214,16 @@ fn entry<'a>(
     let ordered =
         cells.numbers[Field::Filled as usize].and(cells.numbers[Field::Quantity as usize]);
     let original = if original == id { "" } else { original };
+    let export = cells.mapping.export;
+    let withdraws = !id.is_empty() && export.is_some_and(|export| export.withdraws());
     Entry {
         place,
-        effect: if effect.is_fill() && !original.is_empty() { Effect::Reference } else { effect },
+        is_in_sequence: export.is_some_and(|export| export.is_in_sequence),
+        effect: match effect {
+            Effect::Flagged if withdraws => Effect::Withdrawal,
+            _ if effect.is_fill() && !original.is_empty() => Effect::Reference,
+            _ => effect,
+        },
         id,
         is_order_id: trade_id.is_empty() && !id.is_empty(),
         order,
@@ -274,14 +280,14 @@ pub(super) fn refuse(doubt: Doubt, located: &Located, report: &TableReport) -> E
         Question::WhichVersion => (
             format!("this row and {other} are different trades with one `{id}`"),
             format!(
-                "leave one out with `ReadParams::filters`, or, if the ids are those of orders, pass \
+                "leave one out with `ReadParams::filters COLUMN!=VALUE`, or, if the ids are those of orders, pass \
                  `ReadParams::columns \"trades.order_id={id}\"`"
             ),
         ),
         Question::WhichOriginal => (
             format!("this correction could replace {other} or another trade of that day"),
             "name the column with the original's id with `ReadParams::columns trades.original_id=HEADER`, or \
-             leave rows out with `ReadParams::filters`"
+             leave rows out with `ReadParams::filters COLUMN!=VALUE`"
                 .into(),
         ),
         Question::UnknownSide => (
@@ -289,8 +295,8 @@ pub(super) fn refuse(doubt: Doubt, located: &Located, report: &TableReport) -> E
                 "this row's side is not understood, and it may undo the equal trade on {other}"
             ),
             format!(
-                "if it does not, leave it out with `ReadParams::filters \"{}!=VALUE\"`; if it does, add the \
-                 word `cancel` to it",
+                "if it does not, leave it out with `ReadParams::filters \"{}!=VALUE\"`; if it does, pass \
+                 `ReadParams::spellings side:CELL=cancel`",
                 header("side")
             ),
         ),

@@ -211,7 +211,11 @@ impl Trades {
         for ((field, dialect), memo) in
             columns.into_iter().zip(&mut self.actions).filter(|(c, _)| cells.has(c.0))
         {
-            let side = match memo.get(cells.text(field), |text| side::action(text, dialect)) {
+            let action = match memo.get(cells.text(field), |text| side::action(text, dialect)) {
+                Action::Unknown if cells.mapping.is_complete() => Action::OffMarket,
+                action => action,
+            };
+            let side = match action {
                 Action::Blank => {
                     blank = blank.or(Some(field));
                     None

@@ -1,5 +1,7 @@
 //! Calendar dates.
 
+use std::borrow::Cow;
+
 use jiff::Span;
 use jiff::civil::{Date, date};
 
@@ -28,7 +30,7 @@ pub(crate) struct Spelled<'a> {
     /// The three numbers, if none of them is plainly the year.
     pub short: Option<[i16; 3]>,
     /// What follows the date, such as a time.
-    pub rest: &'a str,
+    pub rest: Cow<'a, str>,
 }
 
 #[derive(Clone, Copy)]
@@ -39,8 +41,10 @@ enum Part {
 }
 
 /// Reads the date with which `text` begins.
-pub(crate) fn parse(text: &str) -> Option<Spelled<'_>> {
-    let certain = |date, rest| Some(Spelled { readings: [Some(date); 2], short: None, rest });
+pub(crate) fn parse<'a>(text: &'a str) -> Option<Spelled<'a>> {
+    let certain = |date, rest: &'a str| {
+        Some(Spelled { readings: [Some(date); 2], short: None, rest: rest.into() })
+    };
     let (digits, rest) = split_while(text, |c| c.is_ascii_digit());
     let number =
         |from, to| text.as_bytes()[from..to].iter().fold(0, |n, b| 10 * n + i16::from(b - b'0'));
@@ -49,11 +53,14 @@ pub(crate) fn parse(text: &str) -> Option<Spelled<'_>> {
             return certain(ymd(number(0, 4), number(4, 6), number(6, 8))?, &text[8..]);
         }
         5 => return certain(spreadsheet_day(digits.parse().ok()?)?, rest),
+        9 | 10 | 13 | 16 | 19 => return unix(digits, rest),
         4 if is_iso(text) => {
             return certain(ymd(number(0, 4), number(5, 7), number(8, 10))?, "");
         }
         _ => {}
     }
+    // Brokers write the day of booking first, and then that of the trade.
+    let text = text.rsplit_once(" as of ").map_or(text, |days| days.1);
     let (first, rest) = part(skip_weekday(text))?;
     let (second, rest) = part(rest)?;
     let (third, rest) = part(rest)?;
@@ -73,10 +80,22 @@ pub(crate) fn parse(text: &str) -> Option<Spelled<'_>> {
         }
         (Small(a), Small(b), Year(_) | Small(_)) => {
             let short = if let Small(c) = third { Some([a, b, c]) } else { None };
-            Some(Spelled { readings: [ymd(year, b, a), ymd(year, a, b)], short, rest })
+            Some(Spelled { readings: [ymd(year, b, a), ymd(year, a, b)], short, rest: rest.into() })
         }
         _ => None,
     }
+}
+
+/// Seconds, or thousandths down to billionths of them, since 1970 in UTC.
+fn unix(digits: &str, rest: &str) -> Option<Spelled<'static>> {
+    let seconds = digits[..digits.len().min(10)].parse().ok()?;
+    // From 2030 on, ten digits may also be a year, a month, a day and an hour.
+    let is_plausible = (631_152_000..1_900_000_000).contains(&seconds)
+        && rest.strip_prefix('.').unwrap_or(rest).bytes().all(|byte| byte.is_ascii_digit());
+    let moment = jiff::Timestamp::from_second(seconds).ok().filter(|_| is_plausible)?;
+    let moment = jiff::tz::Offset::UTC.to_datetime(moment);
+    let rest = format!("T{}Z", moment.time()).into();
+    Some(Spelled { readings: [Some(moment.date()); 2], short: None, rest })
 }
 
 /// The usual spelling, which is worth a short cut.
@@ -159,11 +178,12 @@ mod tests {
             "Thursday, Apr. 7th, 2022",
             "2022年4月7日",
             "44658",
+            "04/11/2022 as of Apr 7 2022",
         ];
         for text in spellings {
             let spelled = parse(text).unwrap();
             assert_eq!(
-                (spelled.readings, spelled.rest),
+                (spelled.readings, &*spelled.rest),
                 ([Some(date(2022, 4, 7)); 2], ""),
                 "{text}"
             );

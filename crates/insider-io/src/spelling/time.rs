@@ -12,8 +12,13 @@ use super::text::{is_missing, spells};
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Zone {
     Fixed(Offset),
-    /// People write EST all year round, so EST, EDT and ET all mean New York.
-    NewYork,
+    Named(&'static str),
+}
+
+impl Zone {
+    /// People write EST all year round, so EST, EDT and ET all mean this.
+    pub const NEW_YORK: Self = Self::Named("America/New_York");
+    pub const UTC: Self = Self::Fixed(Offset::UTC);
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -69,7 +74,7 @@ pub(crate) fn parse_attached(rest: &str) -> Option<Spelled> {
     if rest.starts_with(['+', '-']) && zone(rest).is_some() {
         return Some(Spelled::Unknown);
     }
-    let rest = rest.trim_start_matches([' ', ',', '.']);
+    let rest = rest.trim_start_matches([' ', ',', '.', ';', '-']);
     let marked = rest.strip_prefix('T').or_else(|| rest.strip_prefix("at "));
     parse(marked.filter(|time| time.starts_with(char::is_numeric)).unwrap_or(rest))
 }
@@ -120,7 +125,7 @@ fn figures(text: &str) -> Option<Spelled> {
 fn zone(text: &str) -> Option<Zone> {
     let (name, offset) = split_while(text, |c| c.is_ascii_alphabetic());
     if offset.is_empty() && spells(name, "et est edt") {
-        return Some(Zone::NewYork);
+        return Some(Zone::NEW_YORK);
     }
     if !name.is_empty() && !spells(name, "z utc gmt") {
         return None;

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use tempfile::NamedTempFile;
 use zip::ZipArchive;
 
-use super::names::{is_hidden, table_stem};
+use super::names::{is_hidden, report_stem, table_stem};
 use crate::error::listed;
 use crate::{Error, limits};
 
@@ -37,9 +37,16 @@ impl Member {
                 return Ok(None);
             }
             // CSMAR describes each table in a text file beside it.
-            if table_stem(name).is_some() && !is_hidden(name) && !name.contains("[DES]") {
+            if table_stem(name).or(report_stem(name)).is_some()
+                && !is_hidden(name)
+                && !name.contains("[DES]")
+            {
                 tables.push((index, name.to_owned()));
             }
+        }
+        // Beside a table, such a file is its description or a log of the export.
+        if tables.iter().any(|table| table_stem(&table.1).is_some()) {
+            tables.retain(|table| table_stem(&table.1).is_some());
         }
         let problem = match &tables[..] {
             [(index, name)] => {

@@ -86,11 +86,9 @@ impl Dates {
             return Ok(Some((date, "".into())));
         }
         Ok(match plain(table.row().text(self.column)) {
-            Cow::Borrowed(text) => {
-                self.settle(table, text)?.map(|(date, rest)| (date, rest.into()))
-            }
+            Cow::Borrowed(text) => self.settle(table, text)?,
             Cow::Owned(text) => {
-                self.settle(table, &text)?.map(|(date, rest)| (date, rest.to_owned().into()))
+                self.settle(table, &text)?.map(|(date, rest)| (date, rest.into_owned().into()))
             }
         })
     }
@@ -112,7 +110,7 @@ impl Dates {
         &mut self,
         table: &TableReader,
         text: &'t str,
-    ) -> Result<Option<(Date, &'t str)>, Error> {
+    ) -> Result<Option<(Date, Cow<'t, str>)>, Error> {
         let Some(spelled) = date::parse(text) else { return Ok(None) };
         if let Some(numbers) = spelled.short {
             if self.given == Some(DateOrder::Ymd) {

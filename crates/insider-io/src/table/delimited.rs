@@ -22,23 +22,30 @@ pub(super) struct Delimited<R> {
     after_carriage_return: bool,
 }
 
-/// The separator that a `sep=` line names, or else the one that gives the best header.
-pub(super) fn find_separator(path: &Path, expected: &Expected) -> Result<u8, Error> {
-    let mut sample = Vec::new();
-    TextStream::open(path)?.take(CHUNK as u64).read_to_end(&mut sample).map_err(Error::io(path))?;
+/// The separator that a `sep=` line names, or else the one that gives the best header, and the
+/// number of fields that this header names. `sample` is the start of the text.
+pub(super) fn find_separator(
+    path: &Path,
+    sample: &[u8],
+    expected: &Expected,
+) -> Result<(u8, usize), Error> {
     if sample.iter().filter(|&&byte| byte == 0).count() * 3 > sample.len() {
-        let problem = "this is not text, or is UTF-16 with no byte-order mark; save it as UTF-8";
+        let order = if sample[0] == 0 { "be" } else { "le" };
+        let problem = format!(
+            "this is not text, or is UTF-16 with no byte-order mark; save it as UTF-8, or pass \
+             `ReadParams::encoding utf-16{order}`"
+        );
         return Err(Error::format(path, problem));
     }
     if let [b's' | b'S', b'e' | b'E', b'p' | b'P', b'=', separator, ..] =
-        *sample.strip_prefix(b"\"").unwrap_or(&sample)
+        *sample.strip_prefix(b"\"").unwrap_or(sample)
         && (separator.is_ascii_punctuation() || b"\t ".contains(&separator))
     {
-        return Ok(separator);
+        return Ok((separator, 0));
     }
     let mut best = None;
     for separator in SEPARATORS {
-        let mut rows = Delimited::new(path, &sample[..], separator);
+        let mut rows = Delimited::new(path, sample, separator);
         let head = header::head(|row| match rows.next_row(row) {
             // The sample may end inside a quoted cell; a real fault shows when the file is read.
             Err(Error::UnclosedQuote { .. }) => Ok(false),
@@ -49,7 +56,7 @@ pub(super) fn find_separator(path: &Path, expected: &Expected) -> Result<u8, Err
             best = Some((fit, separator));
         }
     }
-    Ok(best.map_or(b',', |(_, separator)| separator))
+    Ok(best.map_or((b',', 0), |(fit, separator)| (separator, fit.0)))
 }
 
 impl<R: Read> Delimited<R> {

@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 
 use super::archive::Member;
 use super::format::Format;
-use super::names::{file_name, table_stem, visible_entries};
-use super::{Expected, TableReader, parts};
+use super::names::{file_name, report_stem, table_stem, visible_entries};
+use super::text_stream::TextStream;
+use super::{Expected, Report, TableReader, parts};
 use crate::Error;
 
 /// The files of one table.
@@ -33,7 +34,7 @@ impl TableFiles {
         let kib = batches.iter().map(|batch| batch.get_array_memory_size() >> 10).sum();
         let dataset = super::dataset::Dataset::of_batches(name.as_ref(), batches)?;
         let held = Some((Format::Arrow(dataset.into()), kib));
-        Ok(Self { files: vec![name.into()], others: Vec::new(), held })
+        Ok(Self { files: vec![name.into()], held, ..Self::default() })
     }
 
     pub fn open<'a>(&self, file: &Path, expected: &Expected) -> Result<TableReader<'a>, Error> {
@@ -77,7 +78,10 @@ pub(crate) fn table_files(path: impl AsRef<Path>) -> Result<TableFiles, Error> {
             let problem = format!("`{name}` is a folder; put the table's files side by side");
             return Err(Error::folder(path, problem));
         }
-        let Some(stem) = table_stem(&name) else {
+        let is_report = |_: &&str| {
+            TextStream::sample(&entry, None).is_ok_and(|sample| Report::of(&sample).is_some())
+        };
+        let Some(stem) = table_stem(&name).or_else(|| report_stem(&name).filter(is_report)) else {
             found.others.push(entry);
             continue;
         };
@@ -93,7 +97,10 @@ pub(crate) fn table_files(path: impl AsRef<Path>) -> Result<TableFiles, Error> {
         found.files.push(entry);
     }
     if found.files.is_empty() {
-        return Err(Error::folder(path, "the folder has no CSV, TSV, xlsx or Parquet file"));
+        return Err(Error::folder(
+            path,
+            "the folder has no CSV, TSV, xlsx or Parquet file, and no report",
+        ));
     }
     Ok(found)
 }

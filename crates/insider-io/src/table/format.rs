@@ -7,12 +7,13 @@ use std::path::{Path, PathBuf};
 use super::archive::Member;
 use super::delimited::{self, Delimited};
 use super::text_stream::TextStream;
-use super::{Expected, Source, parts};
+use super::{Encoding, Expected, Report, Source, parts};
 use crate::Error;
 
 #[derive(Clone)]
 pub(super) enum Format {
-    Delimited(u8),
+    Delimited(u8, Option<Encoding>),
+    Report(Report, Option<Encoding>),
     /// With a note if other sheets were left.
     #[cfg(feature = "excel")]
     Sheet(std::sync::Arc<super::workbook::Sheet>, Option<String>),
@@ -50,9 +51,25 @@ impl Format {
             b"\xd0\xcf\x11\xe0" => "this is an xls or a locked workbook; save it as plain xlsx",
             b"PAR1" if was_zipped => "a Parquet file must be unpacked first",
             b"PAR1" => return Self::parquet(path, &[path.into()]),
-            _ => return Ok(Self::Delimited(delimited::find_separator(path, expected)?)),
+            _ => return Self::of_text(path, expected),
         };
         Err(Error::format(path, problem))
+    }
+
+    fn of_text(path: &Path, expected: &Expected) -> Result<Self, Error> {
+        let sample = TextStream::sample(path, expected.encoding)?;
+        let table = delimited::find_separator(path, &sample, expected);
+        // A table may have each row's FIX message in a column.
+        let is_table = matches!(table, Ok((_, 3..)));
+        match Report::of(&sample).filter(|&report| !(is_table && report == Report::Fix)) {
+            Some(report) => Ok(Self::Report(report, expected.encoding)),
+            None if sample.trim_ascii_start().starts_with(b"<?xml") => Err(Error::format(
+                path,
+                "this XML is neither a MiFIR report nor a Flex statement; save it as a table, or \
+                 convert the SEC's forms with `tipoff edgar`",
+            )),
+            None => Ok(Self::Delimited(table?.0, expected.encoding)),
+        }
     }
 
     #[cfg(feature = "parquet")]
@@ -66,14 +83,17 @@ impl Format {
     }
 
     pub fn separator(&self) -> Option<u8> {
-        #[allow(irrefutable_let_patterns, reason = "the other formats are features")]
-        if let Self::Delimited(separator) = *self { Some(separator) } else { None }
+        if let Self::Delimited(separator, _) = *self { Some(separator) } else { None }
+    }
+
+    pub fn report(&self) -> Option<Report> {
+        if let Self::Report(report, _) = *self { Some(report) } else { None }
     }
 
     /// What of the file is not read.
     pub fn note(&self) -> Option<String> {
         match self {
-            Self::Delimited(_) => None,
+            Self::Delimited(..) | Self::Report(..) => None,
             #[cfg(feature = "excel")]
             Self::Sheet(_, note) => note.clone(),
             #[cfg(feature = "arrow")]
@@ -91,14 +111,15 @@ impl Format {
     }
 
     pub fn source(&self, path: &Path) -> Result<Box<dyn Source>, Error> {
+        let text = |encoding| match Member::of(path)? {
+            Some(member) => member.unpacked(|copy| TextStream::open(copy, encoding)),
+            None => TextStream::open(path, encoding),
+        };
         Ok(match self {
-            Self::Delimited(separator) => {
-                let text = match Member::of(path)? {
-                    Some(member) => member.unpacked(TextStream::open)?,
-                    None => TextStream::open(path)?,
-                };
-                Box::new(Delimited::new(path, text, *separator))
+            Self::Delimited(separator, encoding) => {
+                Box::new(Delimited::new(path, text(*encoding)?, *separator))
             }
+            Self::Report(report, encoding) => report.source(path, text(*encoding)?),
             #[cfg(feature = "excel")]
             Self::Sheet(sheet, _) => Box::new(super::workbook::Rows::new(sheet.clone())),
             #[cfg(feature = "arrow")]

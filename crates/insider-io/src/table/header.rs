@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::Row;
+use super::{Encoding, Row};
 use crate::{Error, limits};
 
 /// What a caller knows of a table, which helps to find its header and sheet.
@@ -11,6 +11,7 @@ pub struct Expected<'a> {
     #[cfg_attr(not(feature = "excel"), expect(dead_code))]
     pub(super) sheet: &'a str,
     pub(super) field_of: &'a dyn Fn(&str) -> Option<usize>,
+    pub(super) encoding: Option<Encoding>,
 }
 
 impl<'a> Expected<'a> {
@@ -18,7 +19,13 @@ impl<'a> Expected<'a> {
     /// the row that names the most fields. Of a workbook's sheets, one called `sheet`
     /// is preferred.
     pub fn new(sheet: &'a str, field_of: &'a dyn Fn(&str) -> Option<usize>) -> Self {
-        Self { sheet, field_of }
+        Self { sheet, field_of, encoding: None }
+    }
+
+    /// Sets the encoding of text that is not UTF-8 and has no byte-order mark.
+    #[must_use]
+    pub fn encoding(self, encoding: Option<Encoding>) -> Self {
+        Self { encoding, ..self }
     }
 }
 
@@ -60,6 +67,24 @@ pub(super) fn find(head: &[Row], expected: &Expected) -> Option<(usize, usize)> 
         }
     }
     Some((best, most))
+}
+
+/// The first of `rows`, with a blank in front if R has left its column of row names unnamed.
+/// Between commas, a cell too many may as well come from a decimal comma in every row.
+pub(super) fn with_row_names(rows: &[Row], separator: Option<u8>) -> Row {
+    let (header, data) = (&rows[0], &rows[1..]);
+    let names: BTreeSet<_> = data.iter().map(|row| row.text(0)).collect();
+    let is_short = separator.is_some_and(|separator| separator != b',')
+        && data.len() > 1
+        && names.len() == data.len()
+        && data.iter().all(|row| row.width() == header.width() + 1 && row.reach() == row.width());
+    if !is_short {
+        return header.clone();
+    }
+    let mut padded = Row::default();
+    padded.restart(header.line());
+    [""].into_iter().chain(header.texts()).for_each(|name| padded.append(name));
+    padded
 }
 
 /// How well these rows look like a table; greater is better.

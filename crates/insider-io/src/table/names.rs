@@ -28,7 +28,15 @@ pub(crate) fn file_name(path: &Path) -> String {
 
 /// The name without its extension, if that is a table's.
 pub(crate) fn table_stem(name: &str) -> Option<&str> {
-    let endings = ".csv .tsv .txt .csv.gz .tsv.gz .txt.gz .xlsx .xlsm .parquet .csv.zip .zip";
+    stem(name, ".csv .tsv .txt .csv.gz .tsv.gz .txt.gz .xlsx .xlsm .parquet .csv.zip .xml.zip .zip")
+}
+
+/// The name without its extension, if a report of trades may have that, as other files do.
+pub(crate) fn report_stem(name: &str) -> Option<&str> {
+    stem(name, ".xml .log .fix .xml.gz .log.gz .fix.gz")
+}
+
+fn stem<'a>(name: &'a str, endings: &str) -> Option<&'a str> {
     endings.split(' ').find_map(|ending| {
         let (stem, end) = name.split_at_checked(name.len().checked_sub(ending.len())?)?;
         end.eq_ignore_ascii_case(ending).then_some(stem)
@@ -37,5 +45,8 @@ pub(crate) fn table_stem(name: &str) -> Option<&str> {
 
 /// The name by which a file or folder may be a table. Spark gives its folders an extension.
 pub(crate) fn entry_stem(name: &str, is_folder: bool) -> Option<&str> {
-    if is_folder { name.strip_suffix(".parquet").or(Some(name)) } else { table_stem(name) }
+    if is_folder {
+        return name.strip_suffix(".parquet").or(Some(name));
+    }
+    table_stem(name).or(report_stem(name).filter(|stem| stem.eq_ignore_ascii_case("trades")))
 }

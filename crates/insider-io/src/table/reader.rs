@@ -4,8 +4,9 @@ use std::path::{Path, PathBuf};
 use tipoff_core::Stage;
 
 use super::ahead::Ahead;
+use super::edits::{Edit, Edits};
 use super::format::Format;
-use super::{Expected, Row, RowKind, Source, delimited, header};
+use super::{Expected, Report, Row, RowKind, Source, delimited, header};
 use crate::Error;
 use crate::error::excerpt;
 use crate::spelling::{number, text};
@@ -17,12 +18,17 @@ const ROWS_BETWEEN_REPORTS: u64 = 1 << 14;
 struct Layout {
     path: PathBuf,
     format: Format,
-    header: Row,
+    /// The header as the file has it.
+    written: Row,
     /// Cells that a row may have: the header's, and any separators that end every row.
     widest: usize,
+    /// The header with the columns that the edits add.
+    header: Row,
+    edits: Edits,
 }
 
-/// Reads one CSV, TSV, xlsx or Parquet file, or a folder of Parquet parts, a row at a time.
+/// Reads one CSV, TSV, xlsx or Parquet file, a folder of Parquet parts, or a report of trades in
+/// MiFIR's, FIX's or Interactive Brokers' format, a row at a time.
 ///
 /// The format is told from the content. Text and Parquet take constant memory;
 /// a sheet is held whole. Title rows and blank rows are passed over. Where rayon
@@ -31,7 +37,9 @@ pub struct TableReader<'a> {
     layout: Layout,
     source: Box<dyn Source>,
     row: Row,
+    /// The rows so far with their second copies, and without.
     rows: u64,
+    taken: u64,
     short_rows: u64,
     notes: Vec<String>,
     stage: Option<&'a Stage<'a>>,
@@ -66,10 +74,12 @@ impl<'a> TableReader<'a> {
             Some(first) if first.line() == 0 => 0,
             Some(_) => header::find(&head, expected).map_or(0, |(at, _)| at),
         };
-        let header = head[at].clone();
+        let header = header::with_row_names(&head[at..], format.separator());
         let full_rows = head[at + 1..].iter().map(Row::width).filter(|&w| w >= header.width());
         let widest = full_rows.min().unwrap_or(header.width());
-        let mut reader = Self::start(Layout { path: path.into(), format, header, widest })?;
+        let (written, edits) = (header.clone(), Edits::default());
+        let mut reader =
+            Self::start(Layout { path: path.into(), format, header, widest, written, edits })?;
         head[..=at].iter().try_for_each(|row| reader.check_quotes(row))?;
         reader.notes.extend(note);
         reader.confirm_extra_separators()?;
@@ -105,15 +115,17 @@ impl<'a> TableReader<'a> {
         Ok(())
     }
 
-    fn start(layout: Layout) -> Result<Self, Error> {
+    fn start(mut layout: Layout) -> Result<Self, Error> {
+        layout.edits.original = None;
         let (mut source, mut row) = (layout.format.source(&layout.path)?, Row::default());
-        while source.read(&mut row)? && row.line() < layout.header.line() {}
+        while source.read(&mut row)? && row.line() < layout.written.line() {}
         let notes = Vec::new();
         Ok(Self {
             layout,
             source,
             row,
             rows: 0,
+            taken: 0,
             short_rows: 0,
             notes,
             stage: None,
@@ -136,6 +148,28 @@ impl<'a> TableReader<'a> {
     /// The column names.
     pub fn header(&self) -> &Row {
         &self.layout.header
+    }
+
+    /// The report that the rows come from, if the file is no table.
+    pub(crate) fn report_format(&self) -> Option<Report> {
+        self.layout.format.report()
+    }
+
+    /// Has `edit` change every row of data from now on, and append a cell for each of `added`.
+    pub(crate) fn edit(&mut self, added: &[&str], edit: Edit) {
+        self.layout.header.resize(self.layout.header.width());
+        added.iter().for_each(|name| self.layout.header.append(name));
+        self.layout.edits.steps.push(edit);
+    }
+
+    /// Gives the edits two copies of each row.
+    pub(crate) fn double_rows(&mut self) {
+        self.layout.edits.doubles = true;
+    }
+
+    /// The number of the current row, which differs for rows on one line.
+    pub(crate) fn position(&self) -> u64 {
+        self.rows
     }
 
     /// The row that [`advance`](Self::advance) last moved to.
@@ -161,22 +195,34 @@ impl<'a> TableReader<'a> {
     /// [`Error::Limit`], [`Error::Io`] and [`Error::Cancelled`].
     pub fn advance(&mut self) -> Result<bool, Error> {
         loop {
+            if self.layout.edits.second(&mut self.row) {
+                self.rows += 1;
+                return Ok(true);
+            }
             if !self.source.read(&mut self.row)? {
                 self.report(1.0)?;
                 return Ok(false);
             }
             self.rows += 1;
-            if self.rows.is_multiple_of(ROWS_BETWEEN_REPORTS) {
+            self.taken += 1;
+            if self.taken.is_multiple_of(ROWS_BETWEEN_REPORTS) {
                 self.report(self.source.progress())?;
-                let is_long_text = self.rows == ROWS_BETWEEN_REPORTS && self.separator().is_some();
+                let is_text = self.separator().is_some() || self.report_format().is_some();
+                let is_long_text = self.taken == ROWS_BETWEEN_REPORTS && is_text;
                 if is_long_text && rayon::current_num_threads() > 1 {
                     Ahead::take_over(&mut self.source, &self.layout.path)?;
                 }
             }
             if !self.row.is_blank() {
                 self.check_quotes(&self.row)?;
-                self.row.kind = self.classify();
-                return Ok(true);
+                if self.report_format().is_none() {
+                    self.row.kind = self.classify();
+                }
+                let Layout { edits, written, .. } = &mut self.layout;
+                let is_edited = !edits.steps.is_empty() && self.row.kind == RowKind::Data;
+                if !is_edited || edits.first(&mut self.row, written.width()) {
+                    return Ok(true);
+                }
             }
         }
     }
@@ -281,7 +327,7 @@ impl<'a> TableReader<'a> {
     }
 
     fn classify(&mut self) -> RowKind {
-        let (row, header) = (&self.row, &self.layout.header);
+        let (row, header) = (&self.row, &self.layout.written);
         if (0..header.width()).all(|at| row.untyped_text(at).eq_ignore_ascii_case(header.text(at)))
             && !row.is_literal(0)
         {

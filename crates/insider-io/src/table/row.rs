@@ -18,6 +18,10 @@ pub enum RowKind {
     TooLong,
     /// The file ends in the middle of it.
     CutShort,
+    /// An order or a lot, whose fills have rows of their own.
+    Restated,
+    /// A report of a trade between a firm and a venue, or within the firm.
+    WithoutClient,
 }
 
 impl RowKind {
@@ -29,6 +33,8 @@ impl RowKind {
             Self::Total => Some("is a row of totals"),
             Self::TooLong => Some("has more cells than the header"),
             Self::CutShort => Some("is cut short by the end of the file"),
+            Self::Restated => Some("restates fills that have rows of their own"),
+            Self::WithoutClient => Some("has no client on either side"),
         }
     }
 }
@@ -72,7 +78,7 @@ pub struct Row {
     /// In place of `text` and `cells`: a batch, and the position in it.
     typed: Option<(Arc<dyn Columns>, usize)>,
     line: u64,
-    pub(super) kind: RowKind,
+    pub(crate) kind: RowKind,
     /// Whether a quoted cell runs over several lines.
     pub(super) multiline: bool,
     /// Whether the file ends here with no line break.
@@ -207,6 +213,37 @@ impl Row {
         self.text.clear();
         self.cells.clear();
         (self.line, self.multiline, self.unterminated) = (line, false, false);
+        self.kind = RowKind::Data;
+    }
+
+    /// Makes this a row of text with `width` cells, to which more can be added.
+    pub(super) fn resize(&mut self, width: usize) {
+        if self.typed.is_some() {
+            let typed = std::mem::take(self);
+            self.restart(typed.line);
+            (0..width).for_each(|at| self.push(typed.text(at), typed.origin(at)));
+        }
+        self.cells.resize(width, (self.text.len(), Origin::Text));
+        self.text.truncate(self.cells.last().map_or(0, |cell| cell.0));
+    }
+
+    /// Becomes a copy of a row of text, in the memory that it has.
+    pub(super) fn copy(&mut self, other: &Self) {
+        self.restart(other.line);
+        self.text.push_str(&other.text);
+        self.cells.extend_from_slice(&other.cells);
+    }
+
+    pub(crate) fn append(&mut self, text: &str) {
+        self.push(text, Origin::Text);
+    }
+
+    /// Changes a cell of a row of text.
+    pub(crate) fn replace(&mut self, column: usize, text: &str) {
+        let (old, end) = (self.text(column).len(), self.cells[column].0);
+        self.text.replace_range(end - old..end, text);
+        self.cells[column].1 = Origin::Text;
+        self.cells[column..].iter_mut().for_each(|cell| cell.0 = cell.0 - old + text.len());
     }
 
     pub(super) fn push(&mut self, text: &str, origin: Origin) {
@@ -270,6 +307,7 @@ pub(super) struct Rows {
 struct Queued {
     end: (usize, usize),
     line: u64,
+    kind: RowKind,
     multiline: bool,
     unterminated: bool,
 }
@@ -282,21 +320,22 @@ impl Rows {
     pub fn push(&mut self, row: &Row) {
         self.text.push_str(&row.text);
         self.cells.extend_from_slice(&row.cells);
-        let (end, &Row { line, multiline, unterminated, .. }) =
+        let (end, &Row { line, kind, multiline, unterminated, .. }) =
             ((self.text.len(), self.cells.len()), row);
-        self.rows.push_back(Queued { end, line, multiline, unterminated });
+        self.rows.push_back(Queued { end, line, kind, multiline, unterminated });
     }
 
     /// False if none is left.
     pub fn pop_into(&mut self, row: &mut Row) -> bool {
-        let Some(Queued { end, line, multiline, unterminated }) = self.rows.pop_front() else {
+        let Some(Queued { end, line, kind, multiline, unterminated }) = self.rows.pop_front()
+        else {
             return false;
         };
         let start = std::mem::replace(&mut self.front, end);
         row.restart(line);
         row.text.push_str(&self.text[start.0..end.0]);
         row.cells.extend_from_slice(&self.cells[start.1..end.1]);
-        (row.multiline, row.unterminated) = (multiline, unterminated);
+        (row.kind, row.multiline, row.unterminated) = (kind, multiline, unterminated);
         true
     }
 }

@@ -3,11 +3,13 @@
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Cursor, Read};
 use std::path::{Path, PathBuf};
+use std::str::FromStr;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs_io::DecodeReaderBytesBuilder;
+use serde::{Deserialize, Serialize};
 
 use crate::{Error, limits};
 
@@ -15,7 +17,31 @@ pub(super) const CHUNK: usize = 1 << 16;
 
 type Bytes = Box<dyn Read + Send>;
 
+/// A character encoding; parsed from a label such as `windows-1250`, `gbk` or `utf-16le`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct Encoding(pub(super) &'static encoding_rs::Encoding);
+
+impl FromStr for Encoding {
+    type Err = Error;
+
+    fn from_str(label: &str) -> Result<Self, Error> {
+        let need = "an encoding such as windows-1252, shift_jis or utf-16le";
+        let found = encoding_rs::Encoding::for_label_no_replacement(label.as_bytes());
+        found.map(Self).ok_or_else(|| Error::param("ReadParams::encoding", need, label))
+    }
+}
+
+impl std::fmt::Display for Encoding {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(self.0.name())
+    }
+}
+
+crate::stored_as_text!(Encoding);
+
 pub(super) struct TextStream {
+    given: Option<Encoding>,
     bytes: BufReader<Bytes>,
     decoding: bool,
     consumed: Arc<AtomicU64>,
@@ -23,7 +49,8 @@ pub(super) struct TextStream {
 }
 
 impl TextStream {
-    pub fn open(path: &Path) -> Result<Self, Error> {
+    /// `given` stands in for the guess at an encoding other than UTF-8.
+    pub fn open(path: &Path, given: Option<Encoding>) -> Result<Self, Error> {
         let file = File::open(path).map_err(Error::io(path))?;
         let size = file.metadata().map_err(Error::io(path))?.len();
         let consumed = Arc::new(AtomicU64::new(0));
@@ -34,7 +61,27 @@ impl TextStream {
         } else {
             Box::new(raw)
         };
-        Ok(Self { bytes: BufReader::with_capacity(CHUNK, bytes), decoding: false, consumed, size })
+        let bytes = BufReader::with_capacity(CHUNK, bytes);
+        let mut text = Self { given, bytes, decoding: false, consumed, size };
+        let start = text.bytes.fill_buf().map_err(Error::io(path))?;
+        // Sweden's register of insiders comes as UTF-16 with no mark, and begins with `Publi`.
+        if start.starts_with(b"P\0u\0b\0l\0i\0") {
+            text.given = Some(Encoding(encoding_rs::UTF_16LE));
+        }
+        // The folder's other files need not be UTF-16 too.
+        match text.given.map(|given| given.0.is_ascii_compatible()) {
+            Some(false) if start.contains(&0) => text.start_decoding().map_err(Error::io(path))?,
+            Some(false) => text.given = None,
+            _ => {}
+        }
+        Ok(text)
+    }
+
+    /// The first chunk of the text.
+    pub fn sample(path: &Path, given: Option<Encoding>) -> Result<Vec<u8>, Error> {
+        let (mut sample, mut text) = (Vec::new(), Self::open(path, given)?.take(CHUNK as u64));
+        text.read_to_end(&mut sample).map_err(Error::io(path))?;
+        Ok(sample)
     }
 
     /// The share of the file that has been read.
@@ -48,8 +95,12 @@ impl TextStream {
         rest.by_ref().take(2 * CHUNK as u64).read_to_end(&mut sample)?;
         let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
         detector.feed(&sample, sample.len() < 2 * CHUNK);
+        let guess = detector.guess(None, Utf8Detection::Allow);
+        let given = self.given.map(|given| given.0);
+        let given =
+            given.filter(|given| guess != encoding_rs::UTF_8 || !given.is_ascii_compatible());
         let decoder = DecodeReaderBytesBuilder::new()
-            .encoding(Some(detector.guess(None, Utf8Detection::Allow)))
+            .encoding(given.or(Some(guess)))
             .bom_override(true)
             .build(Cursor::new(sample).chain(rest));
         self.bytes = BufReader::with_capacity(CHUNK, Box::new(decoder));

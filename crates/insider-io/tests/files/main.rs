@@ -5,6 +5,7 @@ mod arrow;
 mod binary;
 mod columns;
 mod defendants;
+mod exports;
 mod folders;
 mod joins;
 mod labels;
@@ -16,8 +17,10 @@ mod options;
 mod people;
 mod prices;
 mod properties;
+mod reports;
 mod rules;
 mod spellings;
+mod teaching;
 mod undoing;
 mod unread;
 mod vendors;
@@ -81,6 +84,21 @@ fn dated(columns: &str, rows: &[&str]) -> String {
 
 fn each<T>(loaded: &Loaded, field: impl Fn(Trade) -> T) -> Vec<T> {
     loaded.market.trades().map(field).collect()
+}
+
+/// Each trade in a few words, sorted.
+fn spelled(loaded: &Loaded) -> Vec<String> {
+    let mut all = each(loaded, |trade| {
+        let time = trade.time.map(|time| time.to_string());
+        let numbers = [trade.quantity, trade.price, trade.strike].map(|n| n.map(|n| n.to_string()));
+        let kind = trade.strike.map(|_| format!("{:?}", trade.instrument));
+        let head =
+            [trade.investor, trade.company, &trade.date.to_string(), trade.side.name()].join(" ");
+        let rest = numbers.into_iter().chain([kind, trade.expiry.map(|day| day.to_string()), time]);
+        rest.flatten().fold(head, |all, part| all + " " + &part)
+    });
+    all.sort();
+    all
 }
 
 fn skips(loaded: &Loaded) -> Vec<(u32, &str)> {

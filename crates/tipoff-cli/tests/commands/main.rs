@@ -1,5 +1,6 @@
 //! Each command, run as a user runs it.
 
+mod advice;
 mod explain;
 mod fetch;
 mod filings;

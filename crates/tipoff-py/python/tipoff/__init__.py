@@ -14,7 +14,7 @@ from . import cascades, mapper, persistence
 from ._call import defaults
 from ._folders import edgar, fetch, plant, simulate
 from ._learning import Model, Training, explain, features, predict, train
-from ._markets import case, event, rings, rules, screen, validate
+from ._markets import case, event, inspect, rings, rules, screen, validate
 from .cascades import montecarlo
 from .errors import (
     DownloadError,
@@ -48,6 +48,7 @@ __all__ = [
     "explain",
     "features",
     "fetch",
+    "inspect",
     "mapper",
     "montecarlo",
     "persistence",

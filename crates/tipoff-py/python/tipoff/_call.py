@@ -164,6 +164,6 @@ def cases_call(table: Source, options: dict[str, Any]) -> Call:
         call.path = table
     else:
         call.tables.append(("table", to_arrow("table", table)))
-    call.read = to_json(take(options, ["filters", "date_order", "decimal"]))
+    call.read = to_json(take(options, ["filters", "date_order", "decimal", "encoding"]))
     call.settings = to_json(options)
     return call

@@ -1,12 +1,14 @@
 """The pipelines that read a market."""
 
 import datetime
+import json
 from collections.abc import Iterable, Mapping
 from typing import Any
 
 from . import _native
 from ._call import MARKET, Path, Source, market_call, to_json
-from .results import Breaches, Events, Result, Rings, Screen, Validation
+from .errors import SettingError
+from .results import Breaches, Events, Inspection, Result, Rings, Screen, Validation
 
 
 def screen(
@@ -153,3 +155,22 @@ def validate(
         options, trades=trades, prices=prices, announcements=announcements
     )
     return Validation(_native.validate(call))
+
+
+def inspect(
+    trades: Source | None = None,
+    *,
+    prices: Source | None = None,
+    announcements: Source | None = None,
+    **options: Any,
+) -> Inspection:
+    """Reads a market as `screen` would, and lists all its problems at once.
+
+    Print the result to see each table's columns, a few rows, and what joins.
+    """
+    call = market_call(
+        options, trades=trades, prices=prices, announcements=announcements
+    )
+    if unknown := json.loads(call.settings):
+        raise SettingError(f"`{min(unknown)}` is no option for reading")
+    return Inspection(*_native.inspect(call))

@@ -3,7 +3,7 @@
 import html
 import json
 import os
-from typing import Any
+from typing import Any, NamedTuple
 
 import pyarrow as pa
 
@@ -237,3 +237,14 @@ class Download(Folder):
     """The result of `tipoff.fetch`."""
 
     failed = _Table()
+
+
+class Inspection(NamedTuple):
+    """How a market's tables are read."""
+
+    problems: list[str]
+    """All that would stop a run."""
+    text: str
+
+    def __str__(self) -> str:
+        return self.text

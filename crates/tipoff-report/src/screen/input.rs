@@ -1,21 +1,29 @@
 //! What was read, and how it was measured.
 
+use tipoff::io::ColumnUse;
 use tipoff::market::{Benchmark, EventSource};
 
 use super::ScreenReport;
 use crate::words::{count, number, some_of, whole};
 use crate::{PageTable, Section};
 
+/// A field and the columns that it is read from.
+fn source(columns: &[ColumnUse]) -> String {
+    let headers: Vec<_> = columns.iter().map(|column| format!("\"{}\"", column.header)).collect();
+    match columns {
+        [only] if only.header == only.field => only.header.clone(),
+        [only] => format!("{} = {}", only.field, headers[0]),
+        _ => format!("{} = ({})", columns[0].field, some_of(&headers)),
+    }
+}
+
 impl Section {
     /// What was read from a market's files: rows used and skipped, and the columns taken.
     pub fn read(account: &tipoff::io::ReadReport) -> Self {
         let mut section = Self::new("What was read");
         for table in &account.tables {
-            let column = |column: &tipoff::io::ColumnUse| match column.header == column.field {
-                true => column.field.to_string(),
-                false => format!("{} = \"{}\"", column.field, column.header),
-            };
-            let columns: Vec<String> = table.columns.iter().map(column).collect();
+            let by_field = table.columns.chunk_by(|a, b| a.field == b.field);
+            let columns: Vec<String> = by_field.map(source).collect();
             section.say(format!(
                 "{} ({}): {} read, {} used, {} skipped. Columns: {}.",
                 table.table,

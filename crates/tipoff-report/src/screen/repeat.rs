@@ -37,9 +37,13 @@ impl ScreenReport<'_> {
                 .extend(read.columns.iter().map(|choice| ("--column".into(), choice.to_string())));
             settings
                 .extend(read.filters.iter().map(|filter| ("--where".into(), filter.to_string())));
+            settings
+                .extend(read.spellings.iter().map(|own| ("--spelling".into(), own.to_string())));
+            settings
+                .extend(read.constants.iter().map(|own| ("--constant".into(), own.to_string())));
             let spelling = serde_json::json!({
                 "date_order": read.date_order, "decimal": read.decimal, "time_zone": read.time_zone,
-                "repeats": read.repeats, "rates": read.rates, "exact_ids": read.exact_ids.then_some(true),
+                "encoding": read.encoding, "repeats": read.repeats, "rates": read.rates, "exact_ids": read.exact_ids.then_some(true),
             });
             flatten("input", &spelling, &mut settings);
             let table = Table::over(files)

@@ -7,11 +7,9 @@ use foldhash::HashSet;
 use insider_features::indicators::Source;
 use insider_features::{Date, RecordKind};
 
-pub(super) use plan::detect;
-
 use super::TableKind;
 use super::bar_days::BarDays;
-use super::fields::{self, key};
+use super::fields::{self, ADJ_CLOSE, CLOSE, key};
 use super::ids::Scheme;
 use super::layouts::{self, Layout};
 use super::loader::Loader;
@@ -96,6 +94,30 @@ struct Cursor<'p> {
 type Read<'t, T> = Result<Result<T, Skip<'t>>, Error>;
 
 impl Loader<'_> {
+    /// The vendor's layout that the file is in, if any.
+    pub(super) fn layout_of(
+        &self,
+        table: &TableReader,
+        kind: TableKind,
+    ) -> Result<Option<&'static Layout>, Error> {
+        let is_traded = |name: &str| {
+            let id = self.ids.resolve(Scheme::Own, name);
+            let ids = [&*id, name.split([' ', '.', ':']).next().unwrap_or_default()];
+            ids.iter().any(|id| self.ids.is_wanted(id) || self.ids.is_look_alike(id))
+        };
+        let (closes, ids) = (format!("close adjclose {CLOSE} {ADJ_CLOSE}"), fields::company_keys());
+        let is_long = |name: &str| {
+            let is_chosen =
+                self.params.columns.iter().any(|c| c.header == name && c.field != "date");
+            is_chosen
+                || (!is_traded(name) && (among(&key(name), &closes) || among(&key(name), &ids)))
+        };
+        let names = || table.header().texts();
+        let is_wide =
+            || kind == TableKind::Prices && names().any(is_traded) && !names().any(is_long);
+        Ok(plan::detect(table, kind)?.or_else(|| is_wide().then_some(&layouts::WIDE)))
+    }
+
     /// Reads one file into the sources, and returns the notes on it.
     pub(super) fn dated(
         &mut self,
@@ -105,7 +127,7 @@ impl Loader<'_> {
         file_company: Option<&str>,
     ) -> Result<Vec<String>, Error> {
         let (kind, params) = (mapping.kind, self.params);
-        let layout = detect(table, kind)?.unwrap_or(&layouts::PLAIN);
+        let layout = self.layout_of(table, kind)?.unwrap_or(&layouts::PLAIN);
         let named =
             (!layout.name.is_empty()).then(|| format!("read in the layout of {}", layout.name));
         mapping.notes.extend(named);

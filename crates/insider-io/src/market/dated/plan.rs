@@ -37,8 +37,8 @@ pub(super) struct Plan {
     pub conditions: Vec<(usize, &'static str)>,
 }
 
-/// The vendor's layout that the file is in, if any.
-pub(in crate::market) fn detect(
+/// The layout that the file's header shows, if any.
+pub(super) fn detect(
     table: &TableReader,
     kind: TableKind,
 ) -> Result<Option<&'static Layout>, Error> {
@@ -98,7 +98,8 @@ impl Planner<'_, '_> {
             plan.holder = mapping
                 .pick("holder", "holdername shareholder shareholdername investor owner name");
         }
-        plan.groups = self.by_ticker(mapping)?;
+        plan.groups =
+            if self.layout.is_wide { self.by_column(mapping)? } else { self.by_ticker(mapping)? };
         if plan.groups.is_empty() {
             let owner = self.owner(mapping)?;
             plan.groups.push((owner, self.measures(mapping)?));
@@ -158,6 +159,22 @@ impl Planner<'_, '_> {
         }
         plan.date = date.ok_or_else(|| mapping.lacks("date"))?;
         Ok(())
+    }
+
+    /// The groups of a file with tickers across the top. Returns are laid out so too.
+    fn by_column(&self, mapping: &mut Mapping) -> Result<Vec<(Owner, Vec<Measure>)>, Error> {
+        let mut columns = mapping.unused();
+        columns.retain(|&at| !mapping.headers[at].is_empty());
+        let is_fall = |text: &str| text.starts_with('-') && number::is_number(text);
+        if self.table.any_row(|row| columns.iter().any(|&at| is_fall(row.text(at))))? {
+            let problem = "some numbers are negative, as returns are; give a table of closes";
+            return Err(Error::format(self.table.path(), problem));
+        }
+        let group = |at: usize| {
+            mapping.take("close", at);
+            (Owner::Named(mapping.headers[at].clone()), vec![("close".into(), at, 1.0)])
+        };
+        Ok(columns.into_iter().map(group).collect())
     }
 
     /// The groups of a yfinance file, whose second row gives each column's ticker.

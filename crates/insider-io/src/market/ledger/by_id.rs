@@ -10,9 +10,12 @@ pub(super) fn undo(book: &mut Book) -> Result<(), Doubt> {
         trades.entry(book.rows[at].id).or_default().push(at);
     }
     let mut amendments = book.open(|row| !row.effect.is_fill() && row.effect != Effect::Offset);
-    amendments.retain(|&at| book.rows[at].effect != Effect::Unclear);
+    amendments.retain(|&at| !matches!(book.rows[at].effect, Effect::Unclear | Effect::Withdrawal));
     // Corrections come first, so that a cancellation can follow them to the last version.
-    amendments.sort_by_key(|&at| (!book.rows[at].effect.is_trade(), book.rows[at].moment()));
+    amendments.sort_by_key(|&at| {
+        let row = &book.rows[at];
+        (!row.effect.is_trade(), row.is_in_sequence.then_some(row.place), row.moment())
+    });
     let mut successors = HashMap::default();
     for at in amendments {
         let row = book.rows[at];
@@ -100,7 +103,8 @@ fn correct(
     let (row, trade) = (book.rows[at], book.rows[target]);
     // Two rows that name each other, or two corrections of one moment, give no last version.
     let is_circular = target == last_version(at, successors);
-    let is_rival = trade.effect == row.effect && trade.original == row.original;
+    let is_rival =
+        !row.is_in_sequence && trade.effect == row.effect && trade.original == row.original;
     if is_circular || (is_rival && trade.moment() == row.moment()) {
         book.doubt(Question::WhichVersion, at, target)?;
     }
@@ -120,8 +124,10 @@ fn cancel(book: &mut Book, at: usize, original: usize, successors: &HashMap<usiz
     let target = last_version(original, successors);
     let [row, first, last] = [at, original, target].map(|at| book.rows[at]);
     // Brokers correct a trade by cancelling it and booking it again, and both rows name it.
-    let is_rebooked =
-        target != original && row.terms.amounts() == first.terms.amounts() && row.date <= last.date;
+    let is_rebooked = !row.is_in_sequence
+        && target != original
+        && row.terms.amounts() == first.terms.amounts()
+        && row.date <= last.date;
     let is_part = row.effect == Effect::Cancellation && row.terms.size > 0.0 && !last.is_order_id;
     if is_rebooked || !book.is_open(target) {
         book.drop(at, Reason::Cancels, original);

@@ -2,11 +2,13 @@
 
 use insider_features::{Date, Instrument, Side, TimeOfDay};
 
-/// A row's file, numbered in the order of reading, and its line.
+/// A row's file, numbered in the order of reading, its line, and its number among the rows, as
+/// one line may give several.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(in crate::market) struct Place {
     pub file: u32,
     pub line: u32,
+    pub row: u32,
 }
 
 /// What a row says that it is.
@@ -25,6 +27,8 @@ pub(in crate::market) enum Effect {
     Reference,
     /// The record that another row is undone.
     Cancellation,
+    /// The record that all reported under its id so far is undone. The id may then be used again.
+    Withdrawal,
     /// Its side is not understood, so it may be such a record in unknown words.
     Unclear,
     /// Flagged as cancelled: either such a record, or the undone trade itself.
@@ -82,6 +86,8 @@ impl Terms {
 #[derive(Clone, Copy, Debug)]
 pub(in crate::market) struct Entry<Text> {
     pub place: Place,
+    /// Whether the format orders its rows, so that a later one overrides an earlier.
+    pub is_in_sequence: bool,
     pub effect: Effect,
     pub id: Text,
     /// Whether the id is an order's, which all its fills share.
@@ -109,6 +115,7 @@ impl<Text> Entry<Text> {
     pub(super) fn map<'a, New>(&'a self, convert: impl Fn(&'a Text) -> New) -> Entry<New> {
         Entry {
             place: self.place,
+            is_in_sequence: self.is_in_sequence,
             effect: self.effect,
             id: convert(&self.id),
             is_order_id: self.is_order_id,
@@ -140,6 +147,11 @@ impl<Text> Entry<Text> {
 }
 
 impl<'a> Entry<&'a str> {
+    /// Whether the row names its trade by an id, and so is about no trade with another.
+    pub(super) fn names_its_trade(&self) -> bool {
+        !self.original.is_empty() || self.effect == Effect::Withdrawal
+    }
+
     pub(super) fn has_trade_id(&self) -> bool {
         !(self.id.is_empty() || self.is_order_id)
     }

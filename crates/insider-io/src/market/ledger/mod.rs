@@ -5,11 +5,12 @@
 //!
 //! 1. The survey notes whom the cancellations concern, and which rows may be repeats. If it
 //!    finds nothing, which is usual, it was the only pass.
-//! 2. The rows concerned are gathered and settled: first repeats and orders' running totals,
-//!    then undoing by id, and last by equal terms.
+//! 2. The rows concerned are gathered and settled: first withdrawals, repeats and orders' running
+//!    totals, then undoing by id, and last by equal terms.
 //! 3. Each row is given its [`Verdict`].
 //!
-//! Rows are settled in the order of their content, so their order in the files does not matter.
+//! Rows are settled in the order of their content, so their order in the files does not matter,
+//! unless their format makes it a sequence.
 
 mod book;
 mod by_id;
@@ -19,6 +20,7 @@ mod hashes;
 mod orders;
 mod repeats;
 mod survey;
+mod withdrawals;
 
 use foldhash::HashMap;
 use insider_features::{Budget, Side, Store};
@@ -103,6 +105,7 @@ impl Ledger {
             Pass::Survey | Pass::Apply(_) => return Ok(false),
             Pass::Gather(held) => {
                 let mut book = Book::new(held.iter().map(|entry| entry.map(|text| &**text)));
+                withdrawals::settle(&mut book);
                 repeats::across_files(&mut book, self.repeats)?;
                 repeats::by_id(&mut book);
                 orders::settle(&mut book)?;

@@ -13,6 +13,9 @@ use super::{Effect, Entry};
 
 const HIGH_HALF: u64 = !0 << 32;
 
+/// Marks a holding of which only the rows that are no plain fills with an id are concerned.
+const WITHOUT_ID: u8 = 0;
+
 fn hash(value: impl Hash) -> u64 {
     FixedState::default().hash_one(value)
 }
@@ -52,7 +55,11 @@ impl Survey {
     pub fn note(&mut self, entry: &Entry<&str>) {
         if !(entry.effect.is_fill() || entry.effect == Effect::Superseded) {
             let ids = [entry.id, entry.original].into_iter().filter(|id| !id.is_empty());
-            self.suspects.extend(ids.map(hash).chain([hash(entry.holding())]));
+            let others = match entry.names_its_trade() {
+                true => hash((entry.holding(), WITHOUT_ID)),
+                false => hash(entry.holding()),
+            };
+            self.suspects.extend(ids.map(hash).chain([others]));
         }
         if entry.effect == Effect::PartialFill && !entry.order.is_empty() {
             self.suspects.insert(hash((entry.holding(), entry.order)));
@@ -90,6 +97,8 @@ impl Survey {
     pub fn concerns(&self, entry: &Entry<&str>) -> bool {
         let (holding, id) = (entry.holding(), entry.id);
         let keys = [hash(holding), hash(entry.investor) & HIGH_HALF, hash(id), hash((holding, id))];
+        let is_unnamed = id.is_empty() || !entry.effect.is_fill();
         keys.iter().chain([&hash((holding, entry.order))]).any(|key| self.suspects.contains(key))
+            || (is_unnamed && self.suspects.contains(&hash((holding, WITHOUT_ID))))
     }
 }

@@ -29,6 +29,9 @@ impl Mapping {
             }
             self.take_only(spec, synonyms);
         }
+        if self.is_complete() {
+            return Ok(());
+        }
         if is_trades {
             self.find_codes(table)?;
         }
@@ -67,15 +70,11 @@ impl Mapping {
             if self.column(spec.field).is_some() || (stood_in && rivals.is_empty()) {
                 continue;
             }
-            let name = spec.name;
-            let problem = match (rivals.is_empty(), doubtful.is_empty()) {
-                (false, _) => format!("{} could each be the {name}", self.names(rivals)),
-                (_, false) => {
-                    format!("{} may or may not mean the {name}", self.names(&doubtful))
-                }
-                _ => return Err(self.lacks(name)),
-            };
-            return Err(self.refuse(name, problem));
+            return Err(match (rivals.is_empty(), doubtful.is_empty()) {
+                (false, _) => self.refuse_among(spec.name, rivals, "could each be"),
+                (_, false) => self.refuse_among(spec.name, &doubtful, "may or may not mean"),
+                _ => self.lacks(spec.name),
+            });
         }
         Ok(())
     }
@@ -139,8 +138,7 @@ impl Mapping {
         for field in [Field::Instrument, Field::PutCall, Field::Status, Field::Currency] {
             let (rivals, name) = (&self.undecided[field as usize], fields::name(self.kind, field));
             if !rivals.is_empty() {
-                let problem = format!("{} could each be the {name}", self.names(rivals));
-                return Err(self.refuse(name, problem));
+                return Err(self.refuse_among(name, rivals, "could each be"));
             }
         }
         Ok(())

@@ -50,6 +50,11 @@ def _distinct(frame: DataFrame, header: str) -> DataFrame:
 
 def _require_settled(trades: DataFrame, read: list[Reading]) -> None:
     headers = _headers(read, "trades")
+    if header := headers.get("decision_maker"):
+        raise InputError(
+            f"trades: on Spark, `{header}` cannot link accounts; drop it, and give it as "
+            "the column `decision_maker` of the investors"
+        )
     for header in filter(None, map(headers.get, _RELATIVE)):
         if len(values := _distinct(trades, header).take(2)) > 1:
             raise InputError(
@@ -97,6 +102,10 @@ def _require_joined(
         if len(own)
     ]
     settings = json.loads(shared.read) | {"exact_ids": False}
+    if settings.get("spellings") or settings.get("constants"):
+        raise InputError(
+            "Spark takes no `spellings` or `constants`; change the DataFrame's columns"
+        )
     headers = {header for _, table in shared.tables for header in table.column_names}
     settings["columns"] = [
         choice
