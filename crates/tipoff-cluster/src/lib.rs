@@ -15,6 +15,7 @@ mod dbscan;
 mod error;
 mod kmeans;
 mod linkage;
+mod low;
 mod metric;
 mod neighbours;
 mod partition;

@@ -1,3 +1,5 @@
+use std::num::NonZero;
+
 use fearless_simd::{Level, dispatch};
 use ndarray::{ArrayView1, ArrayView2, Axis};
 use rayon::prelude::*;
@@ -5,11 +7,15 @@ use tipoff_core::{Stage, Watch};
 
 use crate::Metric;
 use crate::error::{Error, require, require_size};
+use crate::low::{self, LowTree};
 use crate::space::Space;
 use crate::tree::Tree;
 
 /// Below this many points a scan is as quick as a tree.
 const MIN_TREE_POINTS: usize = 256;
+
+/// Queries in one piece of work.
+const BATCH: usize = 128;
 
 /// How a [`NeighbourIndex`] searches. The answers are the same to the last bit.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -20,6 +26,7 @@ pub enum Search {
     Auto,
     /// A k-d tree: about O(log n + neighbours) a query. It needs at least one
     /// point, and coordinates in 1 to [`MAX_TREE_COLUMNS`](crate::MAX_TREE_COLUMNS) columns.
+    /// It is kiddo's for Euclidean distance in two to four.
     Tree,
     /// A vectorised scan: O(n × columns) a query.
     BruteForce,
@@ -49,9 +56,16 @@ pub struct Neighbour {
 /// # Ok::<(), tipoff_cluster::Error>(())
 /// ```
 pub struct NeighbourIndex {
-    space: Space,
+    metric: Metric,
+    points: usize,
     columns: usize,
-    tree: Option<Tree>,
+    method: Method,
+}
+
+enum Method {
+    Scan(Space),
+    Tree(Tree),
+    Low(Box<dyn LowTree>),
 }
 
 impl NeighbourIndex {
@@ -70,15 +84,21 @@ impl NeighbourIndex {
     /// # Errors
     /// As [`Self::new`], and [`Error::Param`] if [`Search::Tree`] does not suit the data.
     pub fn with_search(x: ArrayView2<f64>, metric: Metric, search: Search) -> Result<Self, Error> {
-        let space = Space::new(x, metric)?;
-        let tree = match search {
-            Search::Auto if space.len < MIN_TREE_POINTS => None,
-            Search::Auto | Search::Tree => Tree::new(&space),
-            Search::BruteForce => None,
+        let wants_tree =
+            search == Search::Tree || (search == Search::Auto && x.nrows() >= MIN_TREE_POINTS);
+        metric.check_data(x)?;
+        let low = (wants_tree && metric == Metric::Euclidean).then(|| low::build(x));
+        let method = match low.flatten() {
+            Some(tree) => Method::Low(tree),
+            None => {
+                let space = Space::new(x, metric)?;
+                let tree = wants_tree.then(|| Tree::new(&space)).flatten();
+                tree.map_or(Method::Scan(space), Method::Tree)
+            }
         };
-        let possible = tree.is_some() || search != Search::Tree;
+        let possible = !matches!(method, Method::Scan(_)) || search != Search::Tree;
         require(possible, "search", "Auto or BruteForce for data of this shape", search)?;
-        Ok(Self { space, columns: x.ncols(), tree })
+        Ok(Self { metric, points: x.nrows(), columns: x.ncols(), method })
     }
 
     /// The points at most `radius` from `query`. See [`Search`] for the cost.
@@ -100,7 +120,7 @@ impl NeighbourIndex {
     /// for an unusable value in it.
     pub fn nearest(&self, query: ArrayView1<f64>, count: usize) -> Result<Vec<Neighbour>, Error> {
         self.check(query.insert_axis(Axis(0)))?;
-        Ok(self.closest(query, self.reach(query, count), count))
+        Ok(self.nearest_to(query, count))
     }
 
     /// [`Self::nearest`] for each row of `queries`, in parallel.
@@ -115,35 +135,48 @@ impl NeighbourIndex {
     ) -> Result<Vec<Vec<Neighbour>>, Error> {
         self.check(queries)?;
         let stage = Stage::new("finding neighbours", queries.nrows(), &watch);
-        let search = |row| {
-            let query = queries.row(row);
-            let found = self.closest(query, self.reach(query, count), count);
-            stage.advance(1)?;
-            Ok(found)
-        };
-        (0..queries.nrows()).into_par_iter().map(search).collect()
+        let mut found = vec![Vec::new(); queries.nrows()];
+        found.par_chunks_mut(BATCH).enumerate().try_for_each(|(batch, found)| {
+            for (row, found) in (batch * BATCH..).zip(found.iter_mut()) {
+                *found = self.nearest_to(queries.row(row), count);
+            }
+            stage.advance(found.len())
+        })?;
+        Ok(found)
     }
 
     fn check(&self, queries: ArrayView2<f64>) -> Result<(), Error> {
         require_size("values in a query", self.columns, queries.ncols())?;
-        self.space.metric.check_queries(queries)
+        self.metric.check_queries(queries)
     }
 
-    /// A radius that holds the `count` nearest points and all that tie with them.
-    fn reach(&self, query: ArrayView1<f64>, count: usize) -> f64 {
-        match &self.tree {
-            Some(tree) if (1..self.space.len).contains(&count) => {
-                let query = self.space.metric.embed(query);
+    fn nearest_to(&self, query: ArrayView1<f64>, count: usize) -> Vec<Neighbour> {
+        // A radius that holds the `count` nearest points and all that tie with them.
+        let reach = match &self.method {
+            _ if !(1..self.points).contains(&count) => f64::INFINITY,
+            Method::Scan(_) => f64::INFINITY,
+            Method::Tree(tree) => {
+                let query = self.metric.embed(query);
                 dispatch!(Level::new(), _ => tree.reach(&query, count))
             }
-            _ => f64::INFINITY,
-        }
+            Method::Low(tree) => {
+                // One more shows whether the last has a tie, which kiddo would settle its own way.
+                let mut found = Vec::with_capacity(count + 1);
+                let mut keep = |index, sum: f64| found.push(Neighbour { index, distance: sum.sqrt() });
+                tree.nearest(&padded(query), NonZero::<usize>::MIN.saturating_add(count), &mut keep);
+                let (last, next) = (found[count - 1].distance, found[count].distance);
+                if next > last * (1.0 + 1e-9) + 1e-140 {
+                    found.pop();
+                    found.sort_unstable_by(order);
+                    return found;
+                }
+                next
+            }
+        };
+        self.closest(query, reach, count)
     }
 
     fn closest(&self, query: ArrayView1<f64>, radius: f64, count: usize) -> Vec<Neighbour> {
-        let order = |a: &Neighbour, b: &Neighbour| {
-            a.distance.total_cmp(&b.distance).then(a.index.cmp(&b.index))
-        };
         let mut found = Vec::new();
         self.visit_within(query, radius, |index, distance| {
             // Adding zero turns a precomputed -0 into 0, so that it ties.
@@ -163,22 +196,37 @@ impl NeighbourIndex {
         &self,
         query: ArrayView1<f64>,
         radius: f64,
-        visit: impl FnMut(usize, f64),
+        mut visit: impl FnMut(usize, f64),
     ) {
-        let Some(tree) = &self.tree else {
-            return self.space.scan(query, 0, radius, visit);
-        };
-        let query = self.space.metric.embed(query);
-        dispatch!(Level::new(), _ => tree.within(&query, radius, visit));
+        match &self.method {
+            Method::Scan(space) => space.scan(query, 0, radius, visit),
+            Method::Tree(tree) => {
+                let query = self.metric.embed(query);
+                dispatch!(Level::new(), _ => tree.within(&query, radius, visit));
+            }
+            Method::Low(tree) => {
+                tree.within(&padded(query), self.metric.sum_bound(radius), &mut |row, sum| {
+                    Some(sum.sqrt()).filter(|&distance| distance <= radius).inspect(|&d| visit(row, d));
+                });
+            }
+        }
     }
+}
+
+fn order(a: &Neighbour, b: &Neighbour) -> std::cmp::Ordering {
+    a.distance.total_cmp(&b.distance).then(a.index.cmp(&b.index))
+}
+
+fn padded(query: ArrayView1<f64>) -> [f64; 4] {
+    std::array::from_fn(|axis| query.get(axis).copied().unwrap_or(0.0))
 }
 
 impl std::fmt::Debug for NeighbourIndex {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_struct("NeighbourIndex")
-            .field("points", &self.space.len)
-            .field("metric", &self.space.metric)
-            .field("tree", &self.tree.is_some())
+            .field("points", &self.points)
+            .field("metric", &self.metric)
+            .field("tree", &!matches!(self.method, Method::Scan(_)))
             .finish()
     }
 }

@@ -29,6 +29,9 @@ impl Space {
             Metric::Cosine => x.ncols() + 1,
             _ => x.ncols(),
         };
+        if let Some(cells) = x.as_slice().filter(|_| width == x.ncols() && width > 0) {
+            return Ok(Self::of_embedded(metric, width, cells.chunks_exact(width)));
+        }
         let embed = |row| if width > 0 { metric.embed(row) } else { Vec::new() };
         Ok(Self::of_embedded(metric, width, x.outer_iter().map(embed)))
     }
@@ -51,6 +54,34 @@ impl Space {
     #[inline(always)]
     fn block(&self, index: usize) -> &[[f64; LANES]] {
         &self.blocks[index * self.width..][..self.width]
+    }
+
+    /// The sum of terms from an embedded query to each point of one run of [`LANES`].
+    #[inline(always)]
+    pub fn sums(&self, block: usize, query: &[f64]) -> [f64; LANES] {
+        match self.metric {
+            Metric::Manhattan => sum_lanes(self.block(block), query, f64::abs),
+            _ => sum_lanes(self.block(block), query, |difference| difference * difference),
+        }
+    }
+
+    pub fn set(&mut self, point: usize, values: impl IntoIterator<Item = f64>) {
+        let block = &mut self.blocks[point / LANES * self.width..][..self.width];
+        block.iter_mut().zip(values).for_each(|(lanes, value)| lanes[point % LANES] = value);
+    }
+
+    /// Puts the lanes after the last point infinitely far away.
+    pub fn pad(&mut self) {
+        for lane in self.len..self.len.next_multiple_of(LANES) {
+            self.set(lane, std::iter::repeat(f64::INFINITY));
+        }
+    }
+
+    /// Moves the last point into the place of `point`, and pads its own.
+    pub fn swap_remove(&mut self, point: usize) {
+        self.len -= 1;
+        self.set(point, self.coordinates(self.len).collect::<Vec<_>>());
+        self.set(self.len, std::iter::repeat(f64::INFINITY));
     }
 
     pub fn coordinates(&self, point: usize) -> impl Iterator<Item = f64> {
@@ -89,10 +120,7 @@ impl Space {
     ) {
         let bound = self.metric.sum_bound(radius);
         for index in blocks {
-            let sums = match self.metric {
-                Metric::Manhattan => sum_lanes(self.block(index), query, f64::abs),
-                _ => sum_lanes(self.block(index), query, |difference| difference * difference),
-            };
+let sums = self.sums(index, query);
             let mut near =
                 (0..LANES).fold(0_u32, |near, lane| near | u32::from(sums[lane] <= bound) << lane);
             while near != 0 {

@@ -2,7 +2,7 @@
 //!
 //! In ten dimensions a query must read most of its own cluster, so what counts is
 //! to skip the other clusters whole and to read quickly. kiddo, which prunes by
-//! splitting planes, took over twice as long for DBSCAN.
+//! splitting planes, is quicker only in [few columns](crate::low).
 
 use std::ops::Range;
 

@@ -213,7 +213,7 @@ fn entry<'a>(
     let id = if trade_id.is_empty() { order } else { trade_id };
     let ordered =
         cells.numbers[Field::Filled as usize].and(cells.numbers[Field::Quantity as usize]);
-    let original = if original == id { "" } else { original };
+    let original = if original.is_empty() || original == id { "" } else { original };
     let export = cells.mapping.export;
     let withdraws = !id.is_empty() && export.is_some_and(|export| export.withdraws());
     Entry {

@@ -145,8 +145,8 @@ impl Source for Delimited<TextStream> {
 }
 
 fn line_breaks(bytes: &[u8]) -> u64 {
-    let ends = bytes.iter().filter(|byte| matches!(byte, b'\r' | b'\n')).count();
-    (ends - bytes.windows(2).filter(|pair| pair == b"\r\n").count()) as u64
+    let ends = memchr::memchr2_iter(b'\r', b'\n', bytes);
+    ends.filter(|&at| !bytes[at..].starts_with(b"\r\n")).count() as u64
 }
 
 /// Whether a cell of several lines is really rows between two stray quotation marks.

@@ -275,6 +275,9 @@ impl Row {
 
     /// Adds a cell as somebody typed it.
     pub(super) fn push_text(&mut self, raw: &str) {
+        if raw.is_empty() {
+            return self.cells.push((self.text.len(), Origin::Text));
+        }
         if has_tidy_ends(raw.as_bytes()) && raw.is_ascii() {
             return self.push(raw, Origin::Text);
         }

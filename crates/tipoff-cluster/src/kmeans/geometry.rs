@@ -20,6 +20,13 @@ enum Products {
     Sparse(Sparse),
 }
 
+/// Centres, with their squared lengths. A row holds a centre's coordinates or, with a Gram matrix,
+/// its inner product with each point.
+pub(super) struct Means {
+    rows: Array2<f64>,
+    lengths: Vec<f64>,
+}
+
 pub(super) struct Geometry {
     products: Products,
     squared_lengths: Vec<f64>,
@@ -38,7 +45,12 @@ impl Geometry {
         let centred = |row: usize| &x.row(row) - &means;
         let dense = || {
             let mut points = Array2::zeros((len, x.ncols()));
-            points.outer_iter_mut().zip(rows).for_each(|(mut to, &row)| to.assign(&centred(row)));
+            let (from, means) = (x.as_slice().unwrap_or_default(), means.to_vec());
+            let cells: &mut [f64] = points.as_slice_mut().unwrap_or_default();
+            for (to, &row) in cells.chunks_exact_mut(x.ncols()).zip(rows) {
+                let row = from[row * x.ncols()..].iter().zip(&means);
+                to.iter_mut().zip(row).for_each(|(to, (value, mean))| *to = value - mean);
+            }
             points
         };
         let sparse = || Filled::new(x.ncols(), filled, rows.iter().map(|&row| centred(row)));
@@ -78,29 +90,52 @@ impl Geometry {
         result
     }
 
-    /// For each point, its nearest centre (the first on a tie) and the squared distance.
-    pub fn nearest(&self, centres: &[Centre]) -> Vec<(usize, f64)> {
-        let means = match &self.products {
-            // A mean of Gram rows holds the centre's inner product with each point.
+    /// The points, if they are held as a dense array.
+    pub fn coordinates(&self) -> Option<ArrayView2<'_, f64>> {
+        if let Products::Coordinates(points) = &self.products { Some(points.view()) } else { None }
+    }
+
+    pub fn means(&self, centres: &[Centre]) -> Means {
+        let rows = match &self.products {
             Products::Coordinates(rows) | Products::Gram(rows) => means_of(rows, centres),
             Products::Sparse(sparse) => sparse.means(centres),
         };
-        let lengths: Vec<f64> = (means.outer_iter().zip(centres))
-            .map(|(mean, centre)| match self.products {
-                Products::Coordinates(_) | Products::Sparse(_) => mean.dot(&mean),
-                Products::Gram(_) => centre.iter().map(|&(point, share)| share * mean[point]).sum(),
-            })
-            .collect();
+        Means { lengths: self.products(&rows, &rows, centres), rows }
+    }
 
+    /// The inner product of each of some means with the one of `others` that has these `members`.
+    fn products(&self, means: &Array2<f64>, others: &Array2<f64>, members: &[Centre]) -> Vec<f64> {
+        let product = |at: usize| match self.products {
+            Products::Coordinates(_) | Products::Sparse(_) => means.row(at).dot(&others.row(at)),
+            Products::Gram(_) => members[at].iter().map(|&(point, share)| share * means[[at, point]]).sum(),
+        };
+        (0..members.len()).map(product).collect()
+    }
+
+    /// The sum of the centres' squared moves. `members` are those of `after`.
+    pub fn shift(&self, before: &Means, after: &Means, members: &[Centre]) -> f64 {
+        let products = self.products(&before.rows, &after.rows, members);
+        (0..members.len()).map(|at| before.lengths[at] + after.lengths[at] - 2.0 * products[at]).sum()
+    }
+
+    /// The mean squared distance from the mean of all points.
+    pub fn variance(&self, weights: &[f64]) -> f64 {
+        let all = super::lloyd::means(&vec![0; weights.len()], weights, 1);
+        let squares = all[0].iter().map(|&(point, share)| share * self.squared_lengths[point]);
+        squares.sum::<f64>() - self.means(&all).lengths[0]
+    }
+
+    /// For each point, its nearest centre (the first on a tie) and the squared distance.
+    pub fn nearest(&self, Means { rows: means, lengths }: &Means) -> Vec<(usize, f64)> {
         let mut nearest = vec![(0, f64::INFINITY); self.squared_lengths.len()];
         nearest.par_chunks_mut(BLOCK).enumerate().for_each(|(block, nearest)| {
             let span = block * BLOCK..block * BLOCK + nearest.len();
             let products = match &self.products {
-                Products::Sparse(sparse) => sparse.products_with(&means, span.clone()),
+                Products::Sparse(sparse) => sparse.products_with(means, span.clone()),
                 Products::Coordinates(rows) => means.dot(&rows.slice(s![span.clone(), ..]).t()),
                 Products::Gram(_) => means.slice(s![.., span.clone()]).to_owned(),
             };
-            for (centre, (products, length)) in products.outer_iter().zip(&lengths).enumerate() {
+            for (centre, (products, length)) in products.outer_iter().zip(lengths).enumerate() {
                 for (best, product) in nearest.iter_mut().zip(products) {
                     let score = length - 2.0 * product;
                     if score < best.1 {
@@ -126,12 +161,14 @@ fn means_of(rows: &Array2<f64>, centres: &[Centre]) -> Array2<f64> {
 /// What to take from each column: its mean if it is mostly non-zero, as inner products
 /// lose small differences far from the origin. Also a bound on the non-zero cells left.
 fn dense_column_means(x: ArrayView2<f64>, rows: &[usize]) -> (Array1<f64>, usize) {
-    let (mut counts, mut sums) = (Array1::<f64>::zeros(x.ncols()), Array1::zeros(x.ncols()));
+    let (mut counts, mut sums) = (vec![0.0; x.ncols()], vec![0.0; x.ncols()]);
+    let cells = x.as_slice().unwrap_or_default();
     for &row in rows {
-        counts
-            .zip_mut_with(&x.row(row), |count, &value| *count += f64::from(u8::from(value != 0.0)));
-        sums += &x.row(row);
+        for ((count, sum), &value) in counts.iter_mut().zip(&mut sums).zip(&cells[row * x.ncols()..]) {
+            (*count, *sum) = (*count + f64::from(u8::from(value != 0.0)), *sum + value);
+        }
     }
+    let (counts, mut sums) = (Array1::from(counts), Array1::from(sums));
     let len = rows.len() as f64;
     let is_dense = |count: f64| 2.0 * count > len;
     sums.zip_mut_with(&counts, |sum, &count| *sum = if is_dense(count) { *sum / len } else { 0.0 });

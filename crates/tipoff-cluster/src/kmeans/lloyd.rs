@@ -11,10 +11,17 @@ use super::sparse::Centre;
 pub enum KMeansStop {
     /// There were at most k distinct points, so each is a cluster.
     FewDistinctPoints,
-    /// No point changed its cluster.
+    /// No point changed its cluster, or the centres moved by less than the tolerance.
     Converged,
     /// Points were still moving after `max_iterations`.
     MaxIterations,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Limits {
+    pub rounds: usize,
+    /// The sum of the centres' squared moves below which they are settled.
+    pub shift: f64,
 }
 
 pub(super) struct Outcome {
@@ -27,25 +34,27 @@ pub(super) fn run(
     geometry: &Geometry,
     weights: &[f64],
     seeds: &[usize],
-    max_iterations: usize,
+    limits: Limits,
     stage: &Stage,
 ) -> Result<Outcome, Cancelled> {
-    let mut centres: Vec<Centre> = seeds.iter().map(|&seed| vec![(seed, 1.0)]).collect();
-    let mut labels = Vec::new();
-    for iterations in 1..=max_iterations {
+    let centres: Vec<Centre> = seeds.iter().map(|&seed| vec![(seed, 1.0)]).collect();
+    let (mut centres, mut labels, mut is_settled) = (geometry.means(&centres), Vec::new(), false);
+    for iterations in 1..=limits.rounds {
         let next = fill_empty_clusters(&geometry.nearest(&centres), seeds.len());
         stage.advance(1)?;
-        if next == labels {
-            return Ok(Outcome { labels, iterations, stop: KMeansStop::Converged });
+        if is_settled || next == labels {
+            return Ok(Outcome { labels: next, iterations, stop: KMeansStop::Converged });
         }
         labels = next;
-        centres = means(&labels, weights, seeds.len());
+        let members = means(&labels, weights, seeds.len());
+        let before = std::mem::replace(&mut centres, geometry.means(&members));
+        is_settled = limits.shift > 0.0 && geometry.shift(&before, &centres, &members) < limits.shift;
     }
-    Ok(Outcome { labels, iterations: max_iterations, stop: KMeansStop::MaxIterations })
+    Ok(Outcome { labels, iterations: limits.rounds, stop: KMeansStop::MaxIterations })
 }
 
 /// Labels in which each empty cluster has taken the worst-placed point that can be spared.
-fn fill_empty_clusters(nearest: &[(usize, f64)], clusters: usize) -> Vec<usize> {
+pub(super) fn fill_empty_clusters(nearest: &[(usize, f64)], clusters: usize) -> Vec<usize> {
     let mut labels: Vec<usize> = nearest.iter().map(|&(label, _)| label).collect();
     let mut sizes = crate::partition::sizes(&labels);
     sizes.resize(clusters, 0);
@@ -66,7 +75,7 @@ fn fill_empty_clusters(nearest: &[(usize, f64)], clusters: usize) -> Vec<usize> 
     labels
 }
 
-fn means(labels: &[usize], weights: &[f64], clusters: usize) -> Vec<Centre> {
+pub(super) fn means(labels: &[usize], weights: &[f64], clusters: usize) -> Vec<Centre> {
     let mut totals = vec![0.0; clusters];
     labels.iter().zip(weights).for_each(|(&label, weight)| totals[label] += weight);
     let mut centres = vec![Vec::new(); clusters];

@@ -1,3 +1,4 @@
+mod bounded;
 mod distinct;
 mod geometry;
 mod lloyd;
@@ -13,7 +14,7 @@ use crate::partition::{renumber, sizes};
 use distinct::Distinct;
 use geometry::Geometry;
 pub use lloyd::KMeansStop;
-use lloyd::Outcome;
+use lloyd::{Limits, Outcome};
 
 /// How k-means picks its first centres, which are always distinct points.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -40,7 +41,7 @@ pub enum Start {
 /// assert!(KMeansParams::default().clusters(0).fit(x.view()).is_err());
 /// # Ok::<(), tipoff_cluster::Error>(())
 /// ```
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct KMeansParams {
@@ -52,15 +53,18 @@ pub struct KMeansParams {
     pub start: Start,
     /// The most rounds of assigning points. Default 300, as in scikit-learn.
     pub max_iterations: usize,
+    /// Stop once the centres' squared moves in a round sum to less than this share of the columns'
+    /// mean variance. Default 0.0001, as in scikit-learn. With 0, it runs until no point moves.
+    pub tolerance: f64,
     /// Seeds the start. Default 0.
     pub seed: u64,
 }
 
-setters!(KMeansParams { clusters: usize, start: Start, max_iterations: usize, seed: u64 });
+setters!(KMeansParams { clusters: usize, start: Start, max_iterations: usize, tolerance: f64, seed: u64 });
 
 impl Default for KMeansParams {
     fn default() -> Self {
-        Self { clusters: 150, start: Start::PlusPlus, max_iterations: 300, seed: 0 }
+        Self { clusters: 150, start: Start::PlusPlus, max_iterations: 300, tolerance: 1e-4, seed: 0 }
     }
 }
 
@@ -84,16 +88,17 @@ impl KMeansParams {
     /// Checks the settings alone.
     ///
     /// # Errors
-    /// [`Error::Param`] if `clusters` or `max_iterations` is 0.
+    /// [`Error::Param`] if `clusters` or `max_iterations` is 0, or `tolerance` is not from 0 to 1.
     pub fn validate(&self) -> Result<(), Error> {
         require(self.clusters > 0, "clusters", "at least 1", self.clusters)?;
+        require((0.0..=1.0).contains(&self.tolerance), "tolerance", "from 0 to 1", self.tolerance)?;
         require(self.max_iterations > 0, "max_iterations", "at least 1", self.max_iterations)
     }
 
     /// Clusters the rows of `x`.
     ///
     /// With at most k distinct rows this costs O(n × columns). Otherwise a round
-    /// costs O(n × k × columns); O(k × non-zero cells) if at most a tenth are
+    /// costs O(n × k × columns), and soon much less in up to 32 columns; O(k × non-zero cells) if at most a tenth are
     /// non-zero; or O(n²) for wide data of up to 4,096 distinct rows, whose
     /// inner products are kept in 8n² bytes. It also holds a copy of `x`.
     ///
@@ -113,14 +118,19 @@ impl KMeansParams {
         let mut centres = Array2::zeros((sizes.len(), x.ncols()));
         // A running mean leaves the centre of equal rows exactly on them.
         sizes.fill(0);
-        for (row, &label) in x.rows().into_iter().zip(&labels) {
+        let (x, columns) = (x.as_standard_layout(), x.ncols());
+        let rows = || x.as_slice().unwrap_or_default().chunks_exact(columns.max(1)).zip(&labels);
+        let means: &mut [f64] = centres.as_slice_mut().unwrap_or_default();
+        for (row, &label) in rows() {
             sizes[label] += 1;
             let share = 1.0 / sizes[label] as f64;
-            centres.row_mut(label).zip_mut_with(&row, |mean, x| *mean += (x - *mean) * share);
+            let mean = means[label * columns..].iter_mut();
+            mean.zip(row).for_each(|(mean, x)| *mean += (x - *mean) * share);
         }
-        let error =
-            |((row, col), value): ((usize, usize), &f64)| value - centres[[labels[row], col]];
-        let inertia = x.indexed_iter().map(error).fold(0.0, |sum, error| sum + error * error);
+        let error = |(row, &label): (&[f64], &usize)| -> f64 {
+            row.iter().zip(&means[label * columns..]).map(|(x, mean)| (x - mean).powi(2)).sum()
+        };
+        let inertia = rows().map(error).fold(0.0, |sum, error| sum + error);
         Ok(KMeans { labels, centres, inertia, iterations, stop })
     }
 
@@ -146,7 +156,13 @@ impl KMeansParams {
             Start::PlusPlus => start::plus_plus(&geometry, &weights, self.clusters, rng, watch)?,
         };
         let stage = Stage::new("moving centres", self.max_iterations, watch);
-        let outcome = lloyd::run(&geometry, &weights, &seeds, self.max_iterations, &stage)?;
+        let variance = if self.tolerance > 0.0 { geometry.variance(&weights) } else { 0.0 };
+        let shift = self.tolerance * variance / x.ncols() as f64;
+        let limits = Limits { rounds: self.max_iterations, shift };
+        let outcome = match geometry.coordinates().filter(|_| x.ncols() <= bounded::MAX_COLUMNS) {
+            Some(points) => bounded::run(points, &weights, &seeds, limits, &stage)?,
+            None => lloyd::run(&geometry, &weights, &seeds, limits, &stage)?,
+        };
         let labels = renumber(labels.into_iter().map(|point| outcome.labels[point]));
         Ok(Outcome { labels, ..outcome })
     }

@@ -40,3 +40,18 @@ fn threads_change_nothing() {
     let fit = || DbscanParams::default().radius(0.07).fit(x.view()).unwrap();
     assert_eq!(on_threads(1, fit), on_threads(4, fit));
 }
+
+#[test]
+fn the_grid_gives_the_labels_of_a_matrix_of_distances() {
+    use tipoff_cluster::Metric;
+    for seed in 0..24 {
+        let x = crate::random(seed, (500, 1 + seed as usize % 3), 1.0);
+        // On a lattice many distances equal the radius.
+        let x = if seed % 2 == 0 { x.mapv(|value| (value * 10.0).round() / 10.0) } else { x };
+        let all = crate::distances(&x, Metric::Euclidean);
+        for (radius, min_points) in [(0.004, 2), (0.1, 1), (0.1, 6), (0.2, 9), (0.7, 150)] {
+            let params = DbscanParams::default().radius(radius).min_points(min_points);
+            assert_eq!(params.fit(x.view()), params.metric(Metric::Precomputed).fit(all.view()));
+        }
+    }
+}

@@ -24,3 +24,14 @@ fn identical_points_score_zero_and_one_cluster_has_no_score() {
     assert_eq!(score(&[0, 0, usize::MAX, usize::MAX]).unwrap().scores, [0.0; 4]);
     assert!(score(&[3; 4]).is_err() && score(&[0, 1]).is_err());
 }
+
+#[test]
+fn wide_rows_score_as_their_distances_do_also_if_some_are_equal() {
+    let rows: Vec<_> = (0..600).map(|row| row % 550).collect();
+    let x = crate::random(1, (550, 40), 1.0).select(ndarray::Axis(0), &rows) + 1e6;
+    let labels: Vec<_> = rows.iter().map(|row| row % 7).collect();
+    let all = crate::distances(&x, Metric::Euclidean);
+    let own = silhouette(x.view(), &labels, Metric::Euclidean).unwrap().scores;
+    let want = silhouette(all.view(), &labels, Metric::Precomputed).unwrap().scores;
+    assert!(own.iter().zip(want).all(|(own, want)| (own - want).abs() < 1e-12));
+}

@@ -111,7 +111,7 @@ pub(super) fn flex_original([own, transaction, trade, ..]: Cells, out: &mut Stri
 /// The times are New York's, where a morning in Asia is still the day before.
 pub(super) fn flex_moment([moment, day, time, currency, _]: Cells, out: &mut String) {
     let moment = [" EDT", " EST"].iter().find_map(|end| moment.strip_suffix(end)).unwrap_or(moment);
-    if !moment.is_empty() && moment.starts_with(day) {
+    if !moment.is_empty() && (day.is_empty() || moment.starts_with(day)) {
         out.push_str(moment);
     } else {
         joined([day, if moment.is_empty() { time } else { "" }, "", "", ""], out);

@@ -1,3 +1,5 @@
+mod grid;
+
 use ndarray::ArrayView2;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -67,7 +69,8 @@ impl DbscanParams {
     }
 
     /// Clusters the rows of `x`. It costs one [radius search](crate::Search) a
-    /// row, two for some that are not core, and O(n × columns) memory at any radius.
+    /// row, two for some that are not core, and O(n × columns) memory at any radius. With Euclidean
+    /// distance in up to three columns, a grid makes it about O(n log n) at any radius.
     ///
     /// # Errors
     /// Those of [`Self::validate`] and [`NeighbourIndex::new`].
@@ -85,6 +88,12 @@ impl DbscanParams {
     }
 
     fn cluster(&self, x: ArrayView2<f64>, watch: &dyn Watch) -> Result<Dbscan, Error> {
+        if self.metric == Metric::Euclidean && x.nrows() > 0 {
+            self.metric.check_data(x)?;
+            if let Some(grid) = grid::Grid::new(x, self.radius) {
+                return Ok(grid.cluster(self.min_points, watch)?);
+            }
+        }
         let index = NeighbourIndex::new(x, self.metric)?;
         let others_near = |point: usize| {
             let mut others = Vec::new();

@@ -1,3 +1,5 @@
+mod streamed;
+
 use ndarray::ArrayView2;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -8,8 +10,12 @@ use crate::error::{Error, require};
 use crate::partition::{DisjointSets, renumber};
 use crate::space::Space;
 
-/// The most points that linkage takes. Their distances fill 1.6 GB.
+/// The most points where linkage holds their distances, which then fill 1.6 GB. Single and Ward
+/// linkage of coordinates have no limit.
 pub const MAX_LINKAGE_POINTS: usize = 20_000;
+
+/// In more columns, measuring means again and again costs more than a matrix of distances.
+const MAX_STREAMED_WARD_COLUMNS: usize = 32;
 
 /// The distance between two clusters, as SciPy defines it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -107,8 +113,9 @@ impl LinkageParams {
         self.dendrogram_with(x, watch)?.cut(self.cut)
     }
 
-    /// Merges the rows of `x` until one cluster is left. O(n² × columns) time
-    /// and 4n² bytes.
+    /// Merges the rows of `x` until one cluster is left. O(n² × columns) time.
+    /// Memory is linear for single linkage of coordinates, and for Ward linkage of up to 32
+    /// columns or of more than [`MAX_LINKAGE_POINTS`]. Otherwise it is 4n² bytes.
     ///
     /// # Errors
     /// Those of [`Self::validate`]; [`Error::Limit`] past
@@ -118,8 +125,8 @@ impl LinkageParams {
         self.dendrogram_with(x, unwatched)
     }
 
-    /// [`Self::dendrogram`], reporting the rows measured. The O(n²) merging
-    /// that follows cannot be interrupted.
+    /// [`Self::dendrogram`], reporting progress. The merging of a matrix of distances cannot
+    /// be interrupted.
     ///
     /// # Errors
     /// As [`Self::dendrogram`], and [`Error::Cancelled`].
@@ -130,6 +137,17 @@ impl LinkageParams {
     ) -> Result<Dendrogram, Error> {
         self.validate()?;
         let points = x.nrows();
+        let is_narrow = x.ncols() <= MAX_STREAMED_WARD_COLUMNS || points > MAX_LINKAGE_POINTS;
+        let stream = match self.linkage {
+            _ if self.metric == Metric::Precomputed || x.ncols() == 0 => None,
+            Linkage::Single => Some(streamed::single as fn(Space, &Stage) -> _),
+            Linkage::Ward if is_narrow => Some(streamed::ward as fn(Space, &Stage) -> _),
+            _ => None,
+        };
+        if let Some(stream) = stream {
+            let stage = Stage::new("merging clusters", points.saturating_sub(1), &watch);
+            return Ok(Dendrogram::of_joins(stream(Space::new(x, self.metric)?, &stage)?, points));
+        }
         if points > MAX_LINKAGE_POINTS {
             let limit = MAX_LINKAGE_POINTS;
             return Err(Error::Limit { what: "points for linkage", limit, got: points });
@@ -192,6 +210,21 @@ impl Dendrogram {
         };
         let tree = kodama::linkage(&mut distances, points, method);
         Self { points, merges: tree.steps().iter().map(merge).collect() }
+    }
+
+    fn of_joins(mut joins: Vec<streamed::Join>, points: usize) -> Self {
+        joins.sort_by(|a, b| a.2.total_cmp(&b.2));
+        let mut sets = DisjointSets::new(points);
+        // The number and the size of the cluster of each set.
+        let mut clusters: Vec<_> = (0..points).map(|point| (point, 1)).collect();
+        let merge = |(number, (a, b, height)): (usize, streamed::Join)| {
+            let (a, b) = (sets.lowest(a), sets.lowest(b));
+            let ((one, ours), (other, theirs)) = (clusters[a], clusters[b]);
+            sets.join(a, b);
+            clusters[a.min(b)] = (number, ours + theirs);
+            Merge { clusters: [one.min(other), one.max(other)], height, size: ours + theirs }
+        };
+        Self { points, merges: (points..).zip(joins).map(merge).collect() }
     }
 
     /// The n - 1 merges, lowest first.
