@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 TARGET = Path(os.environ.get("CARGO_TARGET_DIR", "target"))
-THREAD_SETTINGS = "RAYON", "OMP", "OPENBLAS", "MKL", "NUMBA"
+THREAD_SETTINGS = "RAYON", "OMP", "OPENBLAS", "MKL", "NUMBA", "PARLAY"
 
 Timed = tuple[float, Any]
 """Seconds, and a result that JSON can hold."""
@@ -53,13 +53,13 @@ def ours(folder: Path, *arguments: object, count: int = 1) -> Any:
 
 
 def best_time(work: Callable[[], Any]) -> Timed:
-    """The quickest of the runs that start within three seconds, as on our side."""
+    """The quickest of the runs that start within a second, as on our side."""
     began, least = time.perf_counter(), np.inf
     while True:
         start = time.perf_counter()
         result = work()
         least = min(least, time.perf_counter() - start)
-        if time.perf_counter() - began > 3:
+        if time.perf_counter() - began > 1:
             return least, result
 
 

@@ -55,6 +55,31 @@ impl Diagram {
         }
         Ok(landscapes)
     }
+
+    /// The Lp norm of all the [landscapes](Self::landscapes) together, for an `order` p. It is
+    /// exact and linear in the bars, as the landscapes only reorder the tents.
+    ///
+    /// # Errors
+    /// [`Error::Param`] for an order below 1. Infinity gives the tallest tent.
+    pub fn landscape_norm(&self, order: f64) -> Result<f64, Error> {
+        require(order >= 1.0, "order", "at least 1", order)?;
+        let heights = || self.finite_times().map(|(_, [birth, death])| (death - birth) / 2.0);
+        let tallest = heights().fold(0.0, f64::max);
+        if tallest == 0.0 || order == f64::INFINITY {
+            return Ok(tallest);
+        }
+        let sum: f64 = heights().map(|height| height * (height / tallest).powf(order)).sum();
+        Ok(tallest * (2.0 * sum / (order + 1.0)).powf(order.recip()))
+    }
+
+    /// The persistence entropy: that of the bars' shares of their total length, with the natural
+    /// logarithm. Endless bars are left out, and it is 0 with no other. Linear in the bars.
+    pub fn entropy(&self) -> f64 {
+        let lengths = || self.finite_times().map(|(_, [birth, death])| death - birth);
+        let total: f64 = lengths().sum();
+        let shares = lengths().map(|length| length / total).filter(|&share| share > 0.0);
+        shares.fold(0.0, |sum, share| sum - share * share.ln())
+    }
 }
 
 /// Settings of a persistence image: a Gaussian at (birth, length) for each bar.

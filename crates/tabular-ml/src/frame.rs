@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use ndarray::{ArrayBase, ArrayView2, Data, Ix1};
+
 use crate::cases::pick;
 use crate::check::require_size;
 use crate::{Error, MAX_MAGNITUDE};
@@ -80,9 +82,54 @@ impl Column {
     }
 }
 
-impl From<Vec<f64>> for Column {
-    fn from(numbers: Vec<f64>) -> Self {
-        Self::Numbers(numbers)
+/// A type of which a vector, slice or array makes a [`Column`]: a number, a `bool` as 1 or 0,
+/// an `Option<f64>` with `None` as missing, or text.
+pub trait Cell: Sized {
+    /// The column of these cells.
+    fn column(cells: Vec<Self>) -> Column;
+}
+
+impl Cell for f64 {
+    fn column(cells: Vec<Self>) -> Column {
+        Column::Numbers(cells)
+    }
+}
+
+macro_rules! cells {
+    ($($cell:ty),* => |$cells:ident| $column:expr) => {$(
+        impl Cell for $cell {
+            fn column($cells: Vec<Self>) -> Column {
+                $column
+            }
+        }
+    )*};
+}
+cells!(f32, i32, u32, u8, bool => |cells| Column::Numbers(cells.into_iter().map(f64::from).collect()));
+cells!(i64, u64, usize => |cells| Column::Numbers(cells.into_iter().map(|cell| cell as f64).collect()));
+cells!(Option<f64> => |cells| Column::Numbers(cells.into_iter().map(|cell| cell.unwrap_or(f64::NAN)).collect()));
+cells!(&str, String => |cells| Column::Categories(cells.into_iter().collect()));
+
+impl<T: Cell> From<Vec<T>> for Column {
+    fn from(cells: Vec<T>) -> Self {
+        T::column(cells)
+    }
+}
+
+impl<T: Cell + Clone> From<&[T]> for Column {
+    fn from(cells: &[T]) -> Self {
+        T::column(cells.into())
+    }
+}
+
+impl<T: Cell, const N: usize> From<[T; N]> for Column {
+    fn from(cells: [T; N]) -> Self {
+        T::column(cells.into())
+    }
+}
+
+impl<T: Cell + Clone, S: Data<Elem = T>> From<ArrayBase<S, Ix1>> for Column {
+    fn from(cells: ArrayBase<S, Ix1>) -> Self {
+        T::column(cells.to_vec())
     }
 }
 
@@ -111,7 +158,32 @@ pub struct Frame {
 }
 
 impl Frame {
-    /// Adds a column.
+    /// The columns of `x`, under `names`.
+    ///
+    /// ```
+    /// let x = ndarray::array![[1.0, 2.0], [3.0, 4.0]];
+    /// let frame = tabular_ml::Frame::from_array(["a", "b"], x.view())?
+    ///     .with("count", [5, 6])?
+    ///     .with("sector", vec!["oil", "gas"])?;
+    /// assert_eq!(frame.column("b"), Some(&[2, 4].into()));
+    /// # Ok::<(), tabular_ml::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// [`Error::Shape`] without one name a column, and those of [`Self::with`].
+    pub fn from_array(
+        names: impl IntoIterator<Item: Into<String>>,
+        x: ArrayView2<f64>,
+    ) -> Result<Self, Error> {
+        let names: Vec<_> = names.into_iter().collect();
+        require_size("names", x.ncols(), names.len())?;
+        names
+            .into_iter()
+            .zip(x.columns())
+            .try_fold(Self::default(), |frame, (name, cells)| frame.with(name, cells))
+    }
+
+    /// Adds a column: a vector, slice or array of any [`Cell`].
     ///
     /// # Errors
     /// [`Error::Column`] if the name is taken or a number is neither NaN nor within

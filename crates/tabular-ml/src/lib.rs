@@ -46,7 +46,7 @@ pub use cases::Cases;
 pub use check::MAX_MAGNITUDE;
 pub use classifier::{Classifier, Learner};
 pub use error::Error;
-pub use frame::{Categories, Column, Frame};
+pub use frame::{Categories, Cell, Column, Frame};
 pub use kernel::{Kernel, SolverStop};
 pub use ndarray;
 pub use order::canonical_order;

@@ -7,9 +7,9 @@ use tipoff_core::{Stage, Watch, setters};
 use crate::cases::{count_positive, pick};
 use crate::check::{require_finite, require_positive, require_queries, require_within};
 use crate::evaluate::FoldParams;
-use crate::kernel::{Dual, Limits, ScaledKernel};
+use crate::kernel::{Dual, Limits, ScaledKernel, linear};
 use crate::logistic::{Logistic, LogisticParams};
-use crate::stored::{Format, require_sound};
+use crate::stored::{Version, all_bounded, require_sound};
 use crate::{Cases, Classifier, Error, Kernel, Learner, SolverStop};
 
 /// The most training rows of a support vector classifier.
@@ -21,7 +21,8 @@ const CALIBRATION_FOLDS: usize = 3;
 ///
 /// Probabilities are Platt's: a sigmoid fitted to the decision values of three folds, which
 /// keep groups whole. If a class has only one group, it is fitted to the training rows' own.
-/// A fit takes between O(rows² × columns) and O(rows³) time.
+/// A fit takes between O(rows² × columns) and O(rows³) time. With the linear kernel and up to
+/// 1,000 columns it takes O(rows × columns²), and any number of rows.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
@@ -79,18 +80,23 @@ impl Learner for SvmParams {
         self.validate()?;
         cases.validate()?;
         let Cases { x, labels, groups, .. } = cases;
-        require_within("rows for a support vector classifier", MAX_SVM_ROWS, x.nrows())?;
+        if !self.is_plane(x) {
+            require_within("rows for a support vector classifier", MAX_SVM_ROWS, x.nrows())?;
+        }
         require_finite(x)?;
         let folds = FoldParams::default().folds(CALIBRATION_FOLDS).seed(self.seed);
         let folds = folds.split(labels, groups, None).unwrap_or_default();
         let stage = Stage::new("fitting support vectors", folds.len() + 1, &watch);
         let kernel = self.kernel.scaled(self.gamma, x);
         let machine = self.solve(kernel, x, labels, &stage)?;
+        // The folds only shape the sigmoid.
+        let rough =
+            self.clone().tolerance(self.tolerance * if self.is_plane(x) { 1000.0 } else { 1.0 });
         let mut decisions =
             if folds.is_empty() { machine.decide(x) } else { Array1::zeros(x.nrows()) };
         for fold in folds {
             let train = x.select(Axis(0), &fold.train);
-            let part = self.solve(kernel, train.view(), &pick(labels, &fold.train), &stage)?;
+            let part = rough.solve(kernel, train.view(), &pick(labels, &fold.train), &stage)?;
             let values = part.decide(x.select(Axis(0), &fold.test).view());
             fold.test.iter().zip(values).for_each(|(&row, value)| decisions[row] = value);
         }
@@ -103,11 +109,15 @@ impl Learner for SvmParams {
         let decisions = decisions.insert_axis(Axis(1));
         let unpenalised = LogisticParams::default().c(1e9);
         let sigmoid = unpenalised.fit_targets(decisions.view(), &targets, &stage.polling())?;
-        Ok(Svm(Parts { format: Format::default(), machine, sigmoid }))
+        Ok(Svm(Parts { format: Version::new(machine.normal.is_some()), machine, sigmoid }))
     }
 }
 
 impl SvmParams {
+    fn is_plane(&self, x: ArrayView2<f64>) -> bool {
+        self.kernel == Kernel::Linear && linear::suits(x)
+    }
+
     fn limits(&self) -> Limits {
         let Self { tolerance, max_iterations, cache_megabytes, .. } = *self;
         Limits { tolerance, max_iterations, cache_megabytes }
@@ -120,16 +130,21 @@ impl SvmParams {
         labels: &[bool],
         stage: &Stage,
     ) -> Result<Machine, Error> {
-        let side =
-            |&label: &bool| if label { (1.0, (0.0, self.c)) } else { (-1.0, (-self.c, 0.0)) };
-        let (target, bounds) = labels.iter().map(side).unzip();
-        let dual = Dual { target, bounds, start: vec![0.0; labels.len()] };
-        let solution = dual.solve(kernel, x, &self.limits(), &stage.polling())?;
+        let (weights, bias, stop, normal) = if self.is_plane(x) {
+            let plane = linear::solve(x, labels, self.c, &self.limits(), stage)?;
+            (plane.weights, plane.bias, plane.stop, Some(plane.normal))
+        } else {
+            let side =
+                |&label: &bool| if label { (1.0, (0.0, self.c)) } else { (-1.0, (-self.c, 0.0)) };
+            let (target, bounds) = labels.iter().map(side).unzip();
+            let dual = Dual { target, bounds, start: vec![0.0; labels.len()] };
+            let solution = dual.solve(kernel, x, &self.limits(), &stage.polling())?;
+            (solution.weights, solution.bias, solution.stop, None)
+        };
         stage.advance(1)?;
-        let rows: Vec<usize> = (0..labels.len()).filter(|&r| solution.weights[r] != 0.0).collect();
+        let rows: Vec<usize> = (0..labels.len()).filter(|&row| weights[row] != 0.0).collect();
         let support = x.select(Axis(0), &rows).as_standard_layout().into_owned();
-        let weights = pick(&solution.weights, &rows);
-        Ok(Machine { kernel, support, weights, bias: solution.bias, stop: solution.stop })
+        Ok(Machine { kernel, support, weights: pick(&weights, &rows), bias, stop, normal })
     }
 }
 
@@ -141,11 +156,16 @@ struct Machine {
     weights: Vec<f64>,
     bias: f64,
     stop: SolverStop,
+    /// For the linear kernel, the weighted sum of the support vectors, free of their rounding.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    normal: Option<Array1<f64>>,
 }
 
 impl Machine {
     fn decide(&self, x: ArrayView2<f64>) -> Array1<f64> {
-        self.kernel.expand(self.support.view(), self.weights.as_slice().into(), x) + self.bias
+        let expanded =
+            || self.kernel.expand(self.support.view(), self.weights.as_slice().into(), x);
+        self.normal.as_ref().map_or_else(expanded, |normal| x.dot(normal)) + self.bias
     }
 }
 
@@ -157,7 +177,7 @@ pub struct Svm(Parts);
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Parts {
-    format: Format,
+    format: Version,
     machine: Machine,
     sigmoid: Logistic,
 }
@@ -166,7 +186,10 @@ impl TryFrom<Parts> for Svm {
     type Error = Error;
 
     fn try_from(parts: Parts) -> Result<Self, Error> {
-        let Machine { kernel, support, weights, bias, .. } = &parts.machine;
+        let Machine { kernel, support, weights, bias, normal, .. } = &parts.machine;
+        let fits =
+            normal.as_ref().is_none_or(|own| own.len() == support.ncols() && all_bounded(own));
+        require_sound(fits, "its normal does not fit its columns")?;
         kernel.require_sound(support.view(), weights.as_slice().into(), *bias)?;
         require_sound(parts.sigmoid.columns() == 1, "its sigmoid has several inputs")?;
         Ok(Self(parts))

@@ -26,17 +26,20 @@ pub(crate) struct Bins {
 
 impl Bins {
     /// Covers the points of `among`, which is ascending, where the lens is defined.
-    pub fn new(cover: &Cover, lens: &Lens, among: &[usize]) -> Result<Self, Error> {
+    pub fn new(covers: &[Cover], lens: &Lens, among: &[usize]) -> Result<Self, Error> {
         let values = lens.values();
         if values.ncols() == 0 {
             return Err(Error::param("lens", "of at least 1 dimension", 0));
         }
-        let numbers = (values.columns().into_iter())
-            .try_fold(1_usize, |numbers, _| numbers.checked_mul(cover.bins))
+        let numbers = covers
+            .iter()
+            .try_fold(1_usize, |numbers, cover| numbers.checked_mul(cover.bins))
             .ok_or(Error::CoverTooLarge { what: "bins", limit: usize::MAX })?;
         let points: Vec<usize> = among.iter().copied().filter(|&p| lens.is_defined(p)).collect();
-        let axes = (values.columns().into_iter())
-            .map(|axis| cover.intervals(&points.iter().map(|&p| axis[p]).collect::<Vec<_>>()))
+        let axes = (values.columns().into_iter().zip(covers))
+            .map(|(axis, cover)| {
+                cover.intervals(&points.iter().map(|&p| axis[p]).collect::<Vec<_>>())
+            })
             .collect::<Result<Vec<_>, _>>()?;
         let spans = |point: usize| {
             axes.iter().enumerate().map(move |(d, axis)| holding(axis, values[[point, d]]))
@@ -61,7 +64,7 @@ impl Bins {
         for &point in &points {
             // Each of the point's bins is one choice of an interval on every axis.
             for mut choice in 0..usize::from(depth[point]) {
-                let bin = spans(point).fold(0, |bin, span| {
+                let bin = spans(point).zip(covers).fold(0, |bin, (span, cover)| {
                     let interval = span.start + choice % span.len();
                     choice /= span.len();
                     bin * cover.bins + interval
@@ -69,7 +72,10 @@ impl Bins {
                 members.entry(bin).or_default().push(point);
             }
         }
-        let highest = axes.iter().fold(0, |bin, axis| bin * cover.bins + axis.len().max(1) - 1);
+        let highest = axes
+            .iter()
+            .zip(covers)
+            .fold(0, |bin, (axis, cover)| bin * cover.bins + axis.len().max(1) - 1);
         Ok(Self { axes, members, depth, numbers, highest })
     }
 

@@ -24,6 +24,21 @@ pub enum Error {
         /// How many there were.
         got: usize,
     },
+    /// A cell of the data cannot be used for a lens.
+    #[error("row {row}, column {col} must be {need}, got {got:?}")]
+    Value {
+        /// Its row.
+        row: usize,
+        /// Its column.
+        col: usize,
+        /// What it must be.
+        need: &'static str,
+        /// What it was.
+        got: f64,
+    },
+    /// The distances for a lens cannot be measured.
+    #[error(transparent)]
+    Distances(tipoff_cluster::Error),
     /// The cover is past a stated limit.
     #[error(
         "the cover gives more than {limit} {what}; use fewer bins or lens dimensions, or less overlap"
@@ -57,4 +72,4 @@ pub enum Error {
     Cancelled,
 }
 
-tipoff_core::checks!(Error: Param, Shape, Cancelled);
+tipoff_core::checks!(Error: Param, Shape, Value, Cancelled);

@@ -136,7 +136,7 @@ impl<'a> Export<'a> {
         let cover = self.mapper.params().cover;
         let meta_data = json!({
             "projection": if self.title.is_empty() { "custom" } else { self.title },
-            "n_cubes": cover.bins,
+            "n_cubes": self.mapper.params().bins.as_ref().map_or(json!(cover.bins), |bins| json!(bins)),
             "perc_overlap": cover.overlap,
             "clusterer": "custom",
             "scaler": "None",

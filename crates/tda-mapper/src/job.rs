@@ -54,7 +54,7 @@ impl<'a> Job<'a> {
 
     pub fn bins(&self, lens: &Lens) -> Result<Bins, Error> {
         require_size("lens values, one a point", self.data.count(), lens.values().nrows())?;
-        Bins::new(&self.params.cover, lens, &self.among)
+        Bins::new(&self.params.covers(lens.values().ncols())?, lens, &self.among)
     }
 
     /// Whether every point of a bin is sure to be in one of its nodes.

@@ -5,6 +5,7 @@
 //! | To | Use |
 //! |---|---|
 //! | Build a graph | [`MapperParams::graph`] |
+//! | Make a usual lens | [`Lens::principal_components`], [`Lens::eccentricity`], [`Lens::density`] |
 //! | Select the points that stand out (Algorithm 1) | [`SelectionParams::select`] |
 //! | Save or load a graph | [`MapperGraph::to_json`], [`MapperGraph::from_json`] |
 //! | Write DOT, GraphML or KeplerMapper's JSON | [`MapperGraph::export`] |
@@ -22,6 +23,7 @@ mod mapper;
 mod params;
 mod points;
 mod select;
+mod standard;
 mod stored;
 mod summary;
 
@@ -35,6 +37,7 @@ pub use lens::Lens;
 pub use params::MapperParams;
 pub use points::{Distances, Points};
 pub use select::{SelectionParams, Target};
+pub use standard::MAX_PCA_SIZE;
 pub use summary::ValueSummary;
 pub use tipoff_cluster::{
     self as cluster, Cut, DbscanParams, KMeansParams, Linkage, LinkageParams, Metric, Start,

@@ -4,7 +4,13 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Dropped, Error, Interval, MAX_BINS_PER_POINT, MapperGraph, MapperNode, MapperParams};
 
-type Format = tipoff_core::Format<1>;
+/// Format 2 adds bins for each dimension. A graph is written as format 1 wherever that holds it.
+#[derive(Serialize, Deserialize)]
+#[serde(untagged)]
+enum Format {
+    First(tipoff_core::Format<1>),
+    Second(tipoff_core::Format<2>),
+}
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -27,7 +33,7 @@ struct StoredEdge {
 }
 
 impl MapperGraph {
-    /// The graph as JSON of format 1, which [`Self::from_json`] reads back
+    /// The graph as JSON of format 1, or 2 with [`MapperParams::bins`], which [`Self::from_json`] reads back
     /// exactly. Linear in its size.
     pub fn to_json(&self) -> String {
         serde_json::to_string(self).expect("a graph holds no map, so it always serializes")
@@ -41,7 +47,9 @@ impl MapperGraph {
     /// another version, [`Error::Param`] for impossible settings, and
     /// [`Error::Damaged`] if its intervals, nodes, edges and dropped points disagree.
     pub fn from_json(text: &str) -> Result<Self, Error> {
-        Format::check(&mut serde_json::Deserializer::from_str(text))?;
+        let stored = || serde_json::Deserializer::from_str(text);
+        tipoff_core::Format::<1>::check(&mut stored())
+            .or_else(|_| tipoff_core::Format::<2>::check(&mut stored()))?;
         serde_json::from_str::<Stored>(text).map_err(Error::Json)?.try_into()
     }
 
@@ -53,7 +61,11 @@ impl MapperGraph {
 impl From<MapperGraph> for Stored {
     fn from(mapper: MapperGraph) -> Self {
         Self {
-            format: Format::default(),
+            format: if mapper.params().bins.is_some() {
+                Format::Second(Default::default())
+            } else {
+                Format::First(Default::default())
+            },
             params: mapper.params().clone(),
             points: mapper.point_count(),
             intervals: mapper.intervals().to_vec(),
@@ -81,8 +93,9 @@ impl TryFrom<Stored> for MapperGraph {
 
 impl Stored {
     fn check_parts(&self) -> Result<(), String> {
-        let base = self.params.cover.bins;
-        for (dimension, axis) in self.intervals.iter().enumerate() {
+        let covers = self.params.covers(self.intervals.len()).map_err(|error| error.to_string())?;
+        let axes = || self.intervals.iter().zip(covers.iter().map(|cover| cover.bins));
+        for (dimension, (axis, base)) in axes().enumerate() {
             let ordered = axis.iter().all(|interval| interval.low <= interval.high)
                 && axis.is_sorted_by(|a, b| a.low <= b.low && a.high <= b.high);
             if !ordered || ![0, 1, base].contains(&axis.len()) {
@@ -92,9 +105,10 @@ impl Stored {
             }
         }
         let exists = |&bin: &usize| {
-            let digit =
-                |rest: usize, axis: &Vec<_>| (rest % base < axis.len()).then(|| rest / base);
-            self.intervals.iter().rev().try_fold(bin, digit) == Some(0)
+            let digit = |rest: usize, (axis, base): (&Vec<_>, usize)| {
+                (rest % base < axis.len()).then(|| rest / base)
+            };
+            axes().rev().try_fold(bin, digit) == Some(0)
         };
         let proper = |list: &[usize]| !list.is_empty() && list.is_sorted_by(|a, b| a < b);
         for (index, node) in self.nodes.iter().enumerate() {

@@ -145,6 +145,30 @@ impl NeighbourIndex {
         Ok(found)
     }
 
+    /// For each row of `queries`, in parallel, what `summarise` makes of its distances of at most
+    /// `radius`. They come in no particular order, but in the same one on any number of threads.
+    ///
+    /// # Errors
+    /// As [`Self::within`], and [`Error::Cancelled`].
+    pub fn summarise_each_with<T: Send>(
+        &self,
+        queries: ArrayView2<f64>,
+        radius: f64,
+        summarise: impl Fn(&[f64]) -> T + Sync,
+        watch: impl Watch,
+    ) -> Result<Vec<T>, Error> {
+        require(radius >= 0.0, "radius", "0 or more", radius)?;
+        self.check(queries)?;
+        let stage = Stage::new("measuring distances", queries.nrows(), &watch);
+        let one = |distances: &mut Vec<f64>, row| {
+            distances.clear();
+            self.visit_within(queries.row(row), radius, |_, distance| distances.push(distance));
+            stage.advance(1)?;
+            Ok(summarise(distances))
+        };
+        (0..queries.nrows()).into_par_iter().map_init(Vec::new, one).collect()
+    }
+
     fn check(&self, queries: ArrayView2<f64>) -> Result<(), Error> {
         require_size("values in a query", self.columns, queries.ncols())?;
         self.metric.check_queries(queries)
@@ -162,8 +186,13 @@ impl NeighbourIndex {
             Method::Low(tree) => {
                 // One more shows whether the last has a tie, which kiddo would settle its own way.
                 let mut found = Vec::with_capacity(count + 1);
-                let mut keep = |index, sum: f64| found.push(Neighbour { index, distance: sum.sqrt() });
-                tree.nearest(&padded(query), NonZero::<usize>::MIN.saturating_add(count), &mut keep);
+                let mut keep =
+                    |index, sum: f64| found.push(Neighbour { index, distance: sum.sqrt() });
+                tree.nearest(
+                    &padded(query),
+                    NonZero::<usize>::MIN.saturating_add(count),
+                    &mut keep,
+                );
                 let (last, next) = (found[count - 1].distance, found[count].distance);
                 if next > last * (1.0 + 1e-9) + 1e-140 {
                     found.pop();
@@ -206,7 +235,9 @@ impl NeighbourIndex {
             }
             Method::Low(tree) => {
                 tree.within(&padded(query), self.metric.sum_bound(radius), &mut |row, sum| {
-                    Some(sum.sqrt()).filter(|&distance| distance <= radius).inspect(|&d| visit(row, d));
+                    Some(sum.sqrt())
+                        .filter(|&distance| distance <= radius)
+                        .inspect(|&d| visit(row, d));
                 });
             }
         }

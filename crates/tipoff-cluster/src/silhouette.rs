@@ -68,7 +68,11 @@ pub fn silhouette_with(
     let scores: Vec<f64> = if is_wide && metric == Metric::Euclidean {
         metric.check_data(x)?;
         let totals = wide_totals(x, &labels, sizes.len(), &stage)?;
-        labels.iter().zip(totals.outer_iter()).map(|(&own, row)| score(own, &row.to_vec())).collect()
+        labels
+            .iter()
+            .zip(totals.outer_iter())
+            .map(|(&own, row)| score(own, &row.to_vec()))
+            .collect()
     } else {
         let space = Space::new(x, metric)?;
         let scan = |(point, &own): (usize, &usize)| {
@@ -102,10 +106,14 @@ fn wide_totals(
             let span = block * BLOCK..block * BLOCK + theirs.nrows();
             let products = centred.slice(s![span.clone(), ..]).dot(&ours.t());
             let (mut due, mut distances) = (Array2::zeros((clusters, ours.nrows())), Vec::new());
-            for ((point, products), mut own) in span.zip(products.outer_iter()).zip(theirs.outer_iter_mut()) {
+            for ((point, products), mut own) in
+                span.zip(products.outer_iter()).zip(theirs.outer_iter_mut())
+            {
                 let pairs = products.iter().zip(&squares[first..end]);
                 distances.clear();
-                distances.extend(pairs.map(|(product, square)| (squares[point] + square - 2.0 * product).sqrt()));
+                distances.extend(
+                    pairs.map(|(product, square)| (squares[point] + square - 2.0 * product).sqrt()),
+                );
                 for (other, distance) in (first..end).zip(&mut distances) {
                     // Between close points the product has lost most of its digits.
                     if distance.is_nan() || *distance * *distance < 1e-4 * squares[point] {

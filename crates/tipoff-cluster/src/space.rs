@@ -120,7 +120,7 @@ impl Space {
     ) {
         let bound = self.metric.sum_bound(radius);
         for index in blocks {
-let sums = self.sums(index, query);
+            let sums = self.sums(index, query);
             let mut near =
                 (0..LANES).fold(0_u32, |near, lane| near | u32::from(sums[lane] <= bound) << lane);
             while near != 0 {

@@ -31,11 +31,14 @@ mod _native {
     #[pymodule_export]
     use crate::learning::{Model, explain, features, predict, train};
     #[pymodule_export]
-    use crate::mapper::{Graph, select};
+    use crate::mapper::{Graph, select, standard_lens};
     #[pymodule_export]
     use crate::markets::{Screened, case, event, inspect, rings, rules, screen, validate};
     #[pymodule_export]
-    use crate::persistence::{betti_curve, density, diagrams, distances, landscapes};
+    use crate::persistence::{
+        betti_curve, delay_embedding, density, diagrams, distances, entropy, landscape_norm,
+        landscapes, rips,
+    };
     #[pymodule_export]
     use crate::settings::defaults;
     #[pymodule_export]

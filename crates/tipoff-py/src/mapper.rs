@@ -3,11 +3,13 @@
 use numpy::{PyArray1, PyReadonlyArray1, PyReadonlyArray2, ToPyArray};
 use pyo3::prelude::*;
 use serde::Deserialize;
+use tipoff::Table;
 use tipoff::mapper::{
     Clusterer, ClustererError, DbscanParams, Distances, KMeansParams, Labels, Lens, LinkageParams,
     MapperGraph, MapperParams, Points, SelectionParams, Target,
 };
 use tipoff::ndarray::ArrayView2;
+use tipoff_report::figure::MapperDrawing;
 
 use crate::error::{Error, Result};
 use crate::run::run;
@@ -118,6 +120,22 @@ impl Graph {
         self.0.to_json()
     }
 
+    fn page(
+        &self,
+        title: &str,
+        names: Option<Vec<String>>,
+        labels: Option<Vec<String>>,
+    ) -> Result<String> {
+        if names.iter().chain(&labels).any(|own| own.len() != self.0.point_count()) {
+            return Err(Error::input("there must be one name or label for each point"));
+        }
+        let drawing = MapperDrawing::new(title, &self.0).labels(&labels.unwrap_or_default());
+        let points = names
+            .as_ref()
+            .map(|names| Table::over(names).column("point", |name| name.as_str()).finish());
+        crate::results::html(&tipoff_report::mapper_page(&drawing, points.as_ref()))
+    }
+
     fn export(&self, format: &str, names: Option<Vec<String>>) -> Result<String> {
         let export = match &names {
             Some(names) => self.0.export().names(names)?,
@@ -151,4 +169,24 @@ pub fn select<'py>(
         Ok(params.select_with(points, &lenses, clusterer, None, watch)?)
     })?;
     Ok(indices(py, &selected))
+}
+
+/// `setting` is the number of components, the order or the bandwidth, and `metric` is JSON.
+#[pyfunction]
+pub fn standard_lens<'py>(
+    py: Python<'py>,
+    points: PyReadonlyArray2<f64>,
+    name: &str,
+    setting: f64,
+    metric: &str,
+) -> Result<Bound<'py, numpy::PyArray2<f64>>> {
+    let (points, metric) = (points.as_array(), crate::settings::parse_choice(metric)?);
+    let lens = run(py, None, |watch| {
+        Ok(match name {
+            "eccentricity" => Lens::eccentricity(points, metric, setting, watch),
+            "density" => Lens::density(points, metric, setting, watch),
+            _ => Lens::principal_components(points, setting as usize),
+        }?)
+    })?;
+    Ok(numpy::PyArray2::from_array(py, &lens.values()))
 }

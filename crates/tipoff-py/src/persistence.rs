@@ -9,7 +9,7 @@ use serde::Deserialize;
 use tipoff::ndarray::{Array2, ArrayView1};
 use tipoff::persistence::{
     Bar, Bottleneck, DensityParams, Diagram, Direction, Distance, Grid, PersistenceParams,
-    Wasserstein,
+    RipsParams, Wasserstein,
 };
 
 use crate::error::{Error, Result};
@@ -126,4 +126,40 @@ pub fn landscapes<'py>(
 ) -> Result<Bound<'py, PyArray2<f64>>> {
     let (diagram, levels) = (to_diagram(&diagram, direction)?, levels.as_array());
     Ok(run(py, None, |_| Ok(diagram.landscapes(count, levels)?))?.into_pyarray(py))
+}
+
+#[pyfunction]
+pub fn rips<'py>(
+    py: Python<'py>,
+    data: PyReadonlyArray2<f64>,
+    precomputed: bool,
+    settings: &str,
+    progress: Option<Py<PyAny>>,
+) -> Result<Vec<Bound<'py, PyArray2<f64>>>> {
+    let (data, params) = (data.as_array(), parse::<RipsParams>(settings)?);
+    let found = run(py, progress.as_ref(), |watch| match precomputed {
+        true => Ok(params.of_distances_with(data, watch)?),
+        false => Ok(params.of_points_with(data, watch)?),
+    })?;
+    Ok(found.iter().map(|diagram| to_array(diagram).into_pyarray(py)).collect())
+}
+
+#[pyfunction]
+pub fn delay_embedding<'py>(
+    py: Python<'py>,
+    series: PyReadonlyArray1<f64>,
+    dimension: usize,
+    delay: usize,
+) -> Result<Bound<'py, PyArray2<f64>>> {
+    Ok(tipoff::persistence::delay_embedding(series.as_array(), dimension, delay)?.into_pyarray(py))
+}
+
+#[pyfunction]
+pub fn landscape_norm(diagram: PyReadonlyArray2<f64>, direction: &str, order: f64) -> Result<f64> {
+    Ok(to_diagram(&diagram, direction)?.landscape_norm(order)?)
+}
+
+#[pyfunction]
+pub fn entropy(diagram: PyReadonlyArray2<f64>, direction: &str) -> Result<f64> {
+    Ok(to_diagram(&diagram, direction)?.entropy())
 }

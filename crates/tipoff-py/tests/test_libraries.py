@@ -158,3 +158,26 @@ def test_a_certain_cascade_is_a_breadth_first_search(seed):
     told = Network.from_edges(30, edges).trace([0], 1).to_pylist()
     reached = {agent: step for agent, step in enumerate(steps) if step < np.inf}
     assert {row["agent"]: row["round"] for row in told} == reached
+
+
+def test_a_wave_has_one_loop():
+    cloud = tipoff.persistence.delay_embedding(np.sin(np.arange(200) / 7), 2, 11)
+    loops = tipoff.persistence.rips(cloud)[1]
+    (length,) = np.diff(loops[np.diff(loops)[:, 0] > 0.1])[0]
+    assert tipoff.persistence.landscape_norm(loops) == pytest.approx(length**2 / 4, 1e-3)
+    assert tipoff.persistence.entropy([[0, 1], [2, 3]]) == pytest.approx(np.log(2))
+
+
+@pytest.mark.parametrize("shape", [(60, 5), (5, 60)])
+def test_standard_lenses_are_their_definitions(shape):
+points = np.random.default_rng(0).normal(size=shape)
+    distances = pairwise_distances(points)
+    scores = mapper.principal_components(points, 2)
+    assert np.allclose(scores, PCA(2).fit_transform(points))
+    cubes = (distances**3).mean(1)
+    assert np.allclose(mapper.eccentricity(points, 3)[:, 0] ** 3, cubes)
+    kernels = np.exp(-(distances**2) / 8).mean(1)
+    assert np.allclose(mapper.density(distances, 2, "precomputed")[:, 0], kernels)
+    graph = mapper.graph(points, scores, mapper.KMeans(clusters=1), bins=[3, 1])
+    assert len(graph.nodes) <= 3
+    assert "Share of &lt;b&gt;" in graph.page(labels=["<b>"] * len(points))

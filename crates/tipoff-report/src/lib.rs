@@ -22,6 +22,7 @@
 //! | [`tipoff::validate`] | [`validation_page`], [`validation_summary`] |
 //! | [`tipoff::montecarlo`] | [`montecarlo_page`] |
 //! | [`tipoff::train`], [`tipoff::explain`] | [`TrainReport`], [`ExplainReport`] |
+//! | Any Mapper graph | [`mapper_page`] |
 //! | Your own numbers | [`figure`], and a [`PageTable`] in a [`Section`] |
 //!
 //! A [`Page`] is a list of [`Section`]s, which hold sentences, tables and
@@ -36,6 +37,7 @@ pub mod figure;
 mod grid;
 mod inspection;
 mod link;
+mod mapper_page;
 mod montecarlo;
 mod page;
 mod repairs;
@@ -54,6 +56,7 @@ pub use event_report::EventReport;
 pub use explain::ExplainReport;
 pub use grid::PageTable;
 pub use inspection::{config_of, inspection_page};
+pub use mapper_page::mapper_page;
 pub use montecarlo::montecarlo_page;
 pub use page::{Error, Page};
 pub use rings::rings_section;

@@ -4,6 +4,7 @@
 
 mod learning;
 mod shapes;
+mod untuned;
 
 use std::path::Path;
 use std::process::Command;
@@ -23,14 +24,14 @@ fn read(folder: &Path, name: &str) -> Result<Array2<f64>> {
     Ok(Array2::from_shape_vec((numbers.len() / columns, columns), numbers.collect())?)
 }
 
-/// The quickest of the runs that start within three seconds, as on the peers' side.
+/// The quickest of the runs that start within a second, as on the peers' side.
 fn best_time<T>(work: impl Fn() -> Result<T>) -> Result<(f64, T)> {
     let (began, mut least) = (Instant::now(), f64::INFINITY);
     loop {
         let start = Instant::now();
         let result = work()?;
         least = least.min(start.elapsed().as_secs_f64());
-        if began.elapsed().as_secs_f64() > 3.0 {
+        if began.elapsed().as_secs_f64() > 1.0 {
             return Ok((least, result));
         }
     }
@@ -71,6 +72,11 @@ fn run(arguments: &[&str]) -> Result {
         ["diagram"] => shapes::diagram(folder),
         ["field"] => shapes::field(folder),
         ["wasserstein"] => shapes::distance(folder, &tipoff::persistence::Wasserstein::default()),
+        ["wasserstein", order] => shapes::distance(
+            folder,
+            &tipoff::persistence::Wasserstein::default().order(order.parse()?),
+        ),
+        ["on", task, settings] => untuned::run(folder, task, settings),
         ["bottleneck"] => shapes::distance(folder, &tipoff::persistence::Bottleneck::default()),
         ["boost", settings] => learning::boost(folder, settings),
         ["import"] => learning::import(folder),

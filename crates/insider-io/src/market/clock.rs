@@ -64,6 +64,7 @@ impl Clock {
             may_drop_times: mapping.is_complete(),
             has_dropped_times: false,
             currency: mapping.column(Field::Currency),
+            quantity: mapping.column(Field::Quantity),
         };
         Some(Self { date, time, daily, zones })
     }
@@ -106,7 +107,16 @@ impl Clock {
             };
             column.place(table, day, time, zones)?
         } else if let Some((own_day, Some(time))) = column.dates.read_with_time(table)? {
+            // A layout's own date settles the day, and a time on another is that of the booking.
+            let has_own_date = zones.may_drop_times && column.zone.is_some();
+            if has_own_date && zones.exchange.is_none() {
+                zones.has_dropped_times = true;
+                return Ok(Ok(when));
+            }
             let own = column.place(table, own_day, time, zones)?;
+            if has_own_date && own.is_some_and(|own| own.0 != when.0) {
+                return Ok(Ok(when));
+            }
             if own_day != day && own.is_some_and(|own| own.0 != when.0) {
                 return Ok(Err(Skip::new("time", text(), "is on another day than the date")));
             }
@@ -141,6 +151,7 @@ struct Zones {
     may_drop_times: bool,
     has_dropped_times: bool,
     currency: Option<usize>,
+    quantity: Option<usize>,
 }
 
 /// From this hour in UTC, it is the next day's session in New Zealand and then in Australia.
@@ -165,7 +176,9 @@ impl Zones {
     fn safe_date(&mut self, stamp: Timestamp, row: &Row) -> Option<Date> {
         let moment = Offset::UTC.to_datetime(stamp);
         let is_western = || self.currency.is_some_and(|at| among(row.text(at), WESTERN));
-        let is_safe = self.may_drop_times && (moment.hour() < FIRST_EASTERN_OPEN || is_western());
+        let is_no_trade = || self.quantity.is_some_and(|at| row.is_missing(at));
+        let is_safe = self.may_drop_times
+            && (moment.hour() < FIRST_EASTERN_OPEN || is_western() || is_no_trade());
         self.has_dropped_times |= is_safe;
         is_safe.then(|| moment.date())
     }

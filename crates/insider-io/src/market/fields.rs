@@ -185,7 +185,7 @@ const TRADES: &[Spec] = &[
     date_known_as(
         "tradedate transactiondate transdate trandate txdate txndate executiondate dealdate \
          dateoftransaction dateoftrade tradingdate traded day datetime timestamp tradedatetime \
-         executedat datum",
+         tradingdatetime executedat datum",
         "_ filingdate filed disclosuredate reportdate settlementdate",
     ),
     spec(
@@ -309,7 +309,14 @@ const TRADES: &[Spec] = &[
          artdesinstruments wertpapierart instrumenttyp typedinstrument naturedelinstrument \
          tipodeinstrumento tipostrumento tipodistrumento soorteffect 证券类型 证券类别",
     )
-    .doubting("instrument type security asset product", Some(|_, text| instrument::is_known(text))),
+    .doubting(
+        "instrument type security asset product",
+        // Under these two headers a long text is a name, even if it ends in `ETF`.
+        Some(|key, text| {
+            instrument::is_known(text)
+                && !(among(key, "instrument product") && words(text).len() > 4)
+        }),
+    ),
     spec(Field::PutCall, "put_call", "callput putorcall optiontype cpflag optionright")
         .doubting("right cp pc", Some(|_, text| among(text, "P C") || instrument::is_known(text))),
     spec(Field::Strike, "strike", "strikeprice"),

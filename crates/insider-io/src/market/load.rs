@@ -85,8 +85,15 @@ impl Loader<'_> {
     fn pass(&mut self, located: &Located, ledger: &mut Ledger) -> Result<TableReport, Error> {
         let is_filtered = matches!(located.kind, TableKind::Trades | TableKind::Events);
         let filters = Filters::new(if is_filtered { &self.params.filters } else { &[] });
-        let mut shared =
-            Shared { located, filters, ledger, file: 0, unsigned: None, has_negative: false };
+        let mut shared = Shared {
+            located,
+            filters,
+            ledger,
+            file: 0,
+            unsigned: None,
+            has_negative: false,
+            overlap: Default::default(),
+        };
         let (mut report, skipped_before) = (TableReport::new(located.kind), self.skipped.len());
         // Each note, and the files that it is about.
         let mut notes: Vec<(String, Vec<String>)> = Vec::new();
@@ -265,10 +272,11 @@ fn advice(kind: TableKind, cause: &str) -> String {
         return String::new();
     }
     let remedy = match field {
+        _ if cause.ends_with("is not a purchase or sale on the market") => return String::new(),
         _ if cause.ends_with("is blank") => {
             format!("fill it in with `ReadParams::constants {kind}.{field}=VALUE`")
         }
-        "side" => "say what the cell means, as in `ReadParams::spellings side:CELL=buy`".into(),
+        "side" => "say which cells are trades, as in `ReadParams::spellings side:CELL=buy`".into(),
         "instrument" => {
             "if these are shares, pass `ReadParams::spellings instrument:CELL=stock`".into()
         }

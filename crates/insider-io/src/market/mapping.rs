@@ -64,6 +64,8 @@ pub(super) struct Mapping {
     pub kind: TableKind,
     /// The layout of a file of trades, if it is a known one.
     pub export: Option<&'static Export>,
+    /// Whether each row is a whole order.
+    pub lists_orders: bool,
     /// The file's own columns, after which come those that are worked out or constant.
     width: usize,
     pub headers: Vec<String>,
@@ -105,6 +107,7 @@ impl Mapping {
         let mut mapping = Self {
             kind,
             export: layout.as_ref().map(|layout| layout.export),
+            lists_orders: layout.as_ref().is_some_and(|layout| layout.lists_orders),
             width: layout.as_ref().map_or(header.width(), |layout| layout.width),
             headers: header.texts().map(String::from).collect(),
             keys: header.texts().map(key).collect(),

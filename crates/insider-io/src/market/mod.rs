@@ -29,6 +29,7 @@ pub(crate) mod locate;
 mod mapping;
 mod memo;
 mod money;
+mod overlap;
 mod params;
 mod provenance;
 mod records;

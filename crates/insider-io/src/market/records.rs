@@ -13,6 +13,7 @@ use super::ledger::Ledger;
 use super::loader::Loader;
 use super::locate::Located;
 use super::mapping::Mapping;
+use super::overlap::Overlap;
 use super::side_dates::SideDates;
 use super::skipped::Skip;
 use super::study::rows::Carrier;
@@ -31,6 +32,7 @@ pub(super) struct Shared<'a> {
     /// The error to give unless a file with no side has a negative quantity.
     pub unsigned: Option<Error>,
     pub has_negative: bool,
+    pub overlap: Overlap,
 }
 
 impl Loader<'_> {
@@ -42,7 +44,7 @@ impl Loader<'_> {
         company: Option<&str>,
         shared: &mut Shared,
     ) -> Result<Vec<String>, Error> {
-        let Shared { located, filters, ledger, file, unsigned, has_negative } = shared;
+        let Shared { located, filters, ledger, file, unsigned, has_negative, overlap } = shared;
         let (kind, params, export) = (located.kind, self.params, mapping.export);
         let order = params.date_order.or(export.and_then(|export| export.date_order));
         let decimal = params.decimal.or(export.and_then(|export| export.decimal));
@@ -86,6 +88,7 @@ impl Loader<'_> {
         let mut dates = SideDates::new(mapping, order);
         let mut trades = (kind == TableKind::Trades)
             .then(|| TradeFile::new(*file, table, mapping, unread, filters, order));
+        let may_overlap = located.is_folder && export.is_some_and(|export| export.is_one_account);
         let closes = [Field::Close, Field::AdjClose];
         let close_unit = closes.iter().find_map(|&field| money::Source::new(table, mapping, field));
         let is_signed = kind == TableKind::Trades && !mapping.has_side();
@@ -128,7 +131,11 @@ impl Loader<'_> {
                     // A row of indicators keeps its amounts beside its currency, as written.
                     let money = rows.is_none().then_some(&mut loader.money);
                     let shared = trade_file::Shared { filters, ledger, money, located };
-                    trades.read(table, &cells, when, shared)?.and_then(|trade| {
+                    let trade = trades.read(table, &cells, when, shared)?;
+                    if let Some(trade) = trade.as_ref().ok().filter(|_| may_overlap) {
+                        overlap.note(table, trade, mapping.lists_orders)?;
+                    }
+                    trade.and_then(|trade| {
                         let cooled = dates.cooled(&cells, trade)?;
                         match &rules {
                             Some(rules) => market.trade_with(

@@ -155,6 +155,7 @@ impl TradeFile {
             }
             (_, Verdict::Reduced(size)) if trade.quantity.is_some() => trade.quantity = Some(size),
             (_, Verdict::Reduced(size)) => trade.value = Some(size),
+            (_, Verdict::Moved(date, time)) => (trade.date, trade.time) = (date, time),
             (_, Verdict::Stands) => {}
         }
         if let Some((money, unit)) = money.zip(unit) {
@@ -233,6 +234,9 @@ fn entry<'a>(
         company: trade.company,
         date,
         time: trade.time,
+        // In FIX, a date with a time is that of the message, as no date of the trade was stated.
+        is_booking_time: export.is_some_and(|export| export.is_in_sequence && !export.withdraws())
+            && cells.text(Field::Date).len() > "YYYYMMDD".len(),
         terms: Terms {
             side,
             instrument: trade.instrument,

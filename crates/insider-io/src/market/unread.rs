@@ -138,6 +138,7 @@ impl<'a> Seen<'a> {
             [(status, remark(Field::Status)), (Field::Instrument, remark(Field::Instrument))];
         let by_kind = [
             (status, self.statuses(is_open(Field::Status))),
+            (Field::Side, if mapping.has_side() { Vec::new() } else { self.sides() }),
             (Field::Corrected, self.corrections()),
             (Field::Instrument, self.instruments()),
             (Field::PutCall, self.puts_and_calls()),
@@ -202,6 +203,12 @@ impl<'a> Seen<'a> {
                 || (holds_statuses
                     && !matches!(status::status(text), Status::Filled | Status::Partial))
         })
+    }
+
+    /// Where signs give the side, such a column tells trades from dividends and transfers.
+    fn sides(&self) -> Vec<&'a str> {
+        let is_side = |text: &str| words(text).first().is_some_and(|word| side::is_side_word(word));
+        self.those(|text| !is_side(text) && self.cells.iter().any(|cell| is_side(cell.0)))
     }
 
     fn corrections(&self) -> Vec<&'a str> {

@@ -96,6 +96,13 @@ pub(crate) fn table_files(path: impl AsRef<Path>) -> Result<TableFiles, Error> {
         }
         found.files.push(entry);
     }
+    // Reports are numbered in sequence, and the tenth follows the ninth.
+    found.files.sort_by_cached_key(|file| {
+        let name = file_name(file);
+        let runs = name.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
+        let length = |run: &[u8]| if run[0].is_ascii_digit() { run.len() } else { 0 };
+        runs.map(|run| (length(run), run.to_vec())).collect::<Vec<_>>()
+    });
     if found.files.is_empty() {
         return Err(Error::folder(
             path,

@@ -125,3 +125,16 @@ fn the_row_names_of_r_need_no_header() {
     let cells: Vec<_> = table.header().texts().zip(table.row().texts()).collect();
     assert_eq!(cells, [("", "1"), ("a", "0.5"), ("b", "7")]);
 }
+
+#[test]
+fn shares_that_an_option_brought_are_no_trade() {
+    let assigned = "05/10/2024,Assigned,X 05/10/2024 12.50 C,CALL,1,,,\n05/10/2024,Sell,X,X INC,100,$12.50,,\n";
+    assert_eq!(spelled(&read(format!("{SCHWAB}{assigned}"))), ["trades X 2024-05-06 buy 10 9"]);
+}
+
+#[test]
+fn signs_do_not_make_purchases_of_dividends() {
+    let file = dated("quantity,Category", &["5,Buy", "-5,Sell", "2,Dividend"]);
+    assert_trades_refused(&file, "`Category` is not read");
+    assert_eq!(read_with(file, &choosing("side=Category")).unwrap().market.trade_count(), 2);
+}

@@ -134,3 +134,49 @@ fn hostile_or_broken_xml_is_refused() {
     ];
     cases.into_iter().for_each(|(text, words): (String, _)| assert_trades_refused(text, words));
 }
+
+#[test]
+fn a_stated_date_stands_and_a_correction_keeps_the_moment_of_its_fill() {
+    let fill = |more: &str| format!("8=FIX.4.4|35=8|1=A|55=X|54=1|32=5|{more}|10=0|\n");
+    let late = fill("150=F|17=1|31=2|60=20240507-00:30:00|75=20240506");
+    assert_eq!(spelled(&read(&late)), ["A X 2024-05-06 buy 5 2"]);
+    assert_eq!(
+        spelled(&read_with(late, &in_new_york()).unwrap()),
+        ["A X 2024-05-06 buy 5 2 20:30:00"]
+    );
+    let rows =
+        ["150=F|17=1|31=2|60=20240506-15:00:00", "150=G|17=2|19=1|31=3|60=20240509-16:00:00"];
+    assert_eq!(trades(rows.map(fill).concat()), ["A X 2024-05-06 buy 5 3 15:00:00"]);
+    let future = |class| fill(&format!("150=F|17=1|31=2|75=20240506|167=FUT|231=10|461={class}"));
+    assert_eq!(trades(future("FFSCSX")), ["A X 2024-05-06 buy 50 2"]);
+    assert_trades_refused(future("FCEPSX"), "is not a share");
+}
+
+#[test]
+fn reports_follow_their_numbers_and_a_resent_file_revives_nobody() {
+    let file = |cancel: &str, buyer: &str| {
+        format!(
+            "Report status,TRN,Buyer,Seller,Trading date time,ISIN\n{cancel}NEWT,1,{buyer},XETR,2024-05-06,X\n"
+        )
+    };
+    let (first, cancel) = (file("", "C001"), "CANC,1,,,,\n");
+    let mut files = vec![
+        ("trades/r8.csv", first.clone()),
+        ("trades/r9.csv", file(cancel, "C002")),
+        ("trades/r10.csv", file(cancel, "C003")),
+        ("trades/r11.csv", first),
+    ];
+    assert_eq!(
+        spelled(&read_market(folder(&files), &in_utc()).unwrap()),
+        ["C003 X 2024-05-06 buy"]
+    );
+    files.push(("trades/r12.csv", file("", "C004")));
+    assert_refused(read_market(folder(&files), &in_utc()), "different trades with one");
+}
+
+#[test]
+fn orders_in_one_file_and_their_fills_in_another_are_refused() {
+    let fills = text("flex.xml").replace("U1", "U7").replace("AT&amp;T", "ACME");
+    let files = folder(&[("trades/a.xml", fills), ("trades/b.csv", text("statement.csv"))]);
+    assert_refused(read_market(files, &ReadParams::default()), "would count twice");
+}

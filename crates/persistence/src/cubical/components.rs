@@ -1,5 +1,5 @@
 /// Union-find under the elder rule: a component is named by its oldest member.
-pub(super) struct Components {
+pub(crate) struct Components {
     elder: Vec<u32>,
 }
 

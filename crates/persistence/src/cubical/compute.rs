@@ -2,7 +2,7 @@ use ndarray::{ArrayView, ArrayViewD, Dimension};
 use tipoff_core::{Watch, unwatched};
 
 use super::sweep::Sweep;
-use super::{MAX_VOLUME_CELLS, Persistence, PersistenceParams, plane, volume};
+use super::{MAX_VOLUME_CELLS, Persistence, PersistenceParams, line, plane, volume};
 use crate::error::{Error, is_ordinary, require, require_within};
 use crate::grid::{require_axes, unravel};
 use crate::{Diagram, MAX_CELLS};
@@ -20,7 +20,7 @@ impl PersistenceParams {
     /// The persistence of a 1-D, 2-D or 3-D `field`.
     ///
     /// A cell that is +∞ (−∞ for super-level sets) never enters, so it can mask
-    /// out a region. In 1-D and 2-D the cost is a pass over the cells and a sort
+    /// out a region. In 1-D the cost is linear. In 2-D it is a pass over the cells and a sort
     /// of the saddles, with 9 bytes a cell and about 50 a saddle. In 3-D it is a sort
     /// of the cells, with up to about 200 bytes each, and for H1 a matrix
     /// reduction that is cubic at worst and close to linear in practice.
@@ -64,6 +64,7 @@ impl PersistenceParams {
         match *field.shape() {
             _ if values.is_empty() => {}
             [planes, rows, columns] => volume::pair([planes, rows, columns], &mut sweep, watch)?,
+            [_] => line::pair(&mut sweep, watch)?,
             [_, columns] if columns > 1 => plane::pair(columns, &mut sweep, watch)?,
             _ => plane::pair(values.len(), &mut sweep, watch)?,
         }

@@ -5,8 +5,9 @@
 //! any way of breaking ties.
 
 mod basins;
-mod components;
+pub(crate) mod components;
 mod compute;
+mod line;
 mod link;
 mod plane;
 mod reduction;

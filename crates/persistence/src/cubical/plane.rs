@@ -1,4 +1,4 @@
-//! Persistence in one and two dimensions.
+//! Persistence in two dimensions.
 //!
 //! Only a saddle, whose earlier neighbours fall into several pieces, can join
 //! components. Each piece is followed downhill to a minimum, and union-find runs

@@ -9,7 +9,7 @@ const SIGN: u64 = 1 << 63;
 pub(super) struct Entry {
     /// The bits of its rising level, rearranged to compare as the level does.
     pub time: u64,
-    cell: u32,
+    pub cell: u32,
 }
 
 impl Entry {

@@ -4,7 +4,7 @@
 //! squares in reverse order. Only the edges and squares that those leave unpaired
 //! enter the matrix whose reduction gives H1.
 
-use ndarray::{Array3, Axis};
+use ndarray::{Array3, Axis, Zip};
 use tipoff_core::{Cancelled, Stage, Watch};
 
 use super::components::Components;
@@ -25,8 +25,8 @@ pub(super) fn pair(
     let mut components = Components::new(complex.ranks.len() + 1);
 
     let mut edges = complex.in_order(1);
-    edges.retain(|&edge| {
-        let [a, b] = complex.either_side(edge, complex.axes(edge, 1).next().unwrap_or(0));
+    edges.retain(|&Placed(bits)| {
+        let (edge, [a, b]) = (bits & CELL, complex.either_side(Placed(bits)));
         let younger = components.merge(a, b, |vertex| complex.entry(vertex));
         younger.inspect(|&vertex| complex.record(sweep, 0, vertex, edge)).is_none()
     });
@@ -38,8 +38,8 @@ pub(super) fn pair(
 
     let mut squares = complex.in_order(2);
     squares.reverse();
-    squares.retain(|&square| {
-        let [a, b] = complex.either_side(square, complex.axes(square, 0).next().unwrap_or(0));
+    squares.retain(|&Placed(bits)| {
+        let (square, [a, b]) = (bits & CELL, complex.either_side(Placed(bits)));
         let born = |cube| if cube == outside { 0 } else { !complex.entry(cube) };
         let younger = components.merge(a, b, born);
         younger.inspect(|&cube| complex.record(sweep, 2, square, cube)).is_none()
@@ -49,16 +49,18 @@ pub(super) fn pair(
 
     let mut row_of = vec![None; complex.ranks.len()];
     for (row, &edge) in edges.iter().enumerate() {
-        row_of[edge as usize] = std::num::NonZero::new(row as u32 + 1);
+        row_of[(edge.0 & CELL) as usize] = std::num::NonZero::new(row as u32 + 1);
     }
     let mut reduction = Reduction::new(edges.len());
     let stage = Stage::new("finding loops", squares.len(), watch);
     for batch in squares.rchunks(1 << 14) {
-        for &square in batch.iter().rev() {
-            let sides = complex.axes(square, 1).flat_map(|axis| complex.either_side(square, axis));
+        for placed in batch.iter().rev() {
+            let square = placed.0 & CELL;
+            let strides = [1, 2].map(|turn| complex.strides[(placed.axis() + turn) % 3]);
+            let sides = strides.into_iter().flat_map(|stride| [square - stride, square + stride]);
             let rows = sides.filter_map(|edge| row_of[edge as usize]).map(|row| row.get() - 1);
             if let Some(row) = reduction.add_column(rows) {
-                complex.record(sweep, 1, edges[row as usize], square);
+                complex.record(sweep, 1, edges[row as usize].0 & CELL, square);
             }
         }
         stage.advance(batch.len())?;
@@ -66,10 +68,25 @@ pub(super) fn pair(
     Ok(())
 }
 
+/// The bits of a [`Placed`] that number the cell.
+const CELL: u32 = (1 << 28) - 1;
+
+/// An edge with the axis along it, or a square with the axis across it. The two highest bits say
+/// whether it is the first and whether it is the last cell on that axis.
+#[derive(Clone, Copy)]
+struct Placed(u32);
+
+impl Placed {
+    fn axis(self) -> usize {
+        (self.0 >> 28 & 3) as usize
+    }
+}
+
 /// Every vertex, edge, square and cube, on a grid of twice the resolution. A
 /// cell extends along the axes on which its coordinate is odd.
 struct Complex {
     shape: [u32; 3],
+    strides: [u32; 3],
     /// For each cell, the rank of the voxel with which it enters.
     ranks: Vec<u32>,
     /// The voxel of each rank.
@@ -78,15 +95,21 @@ struct Complex {
 
 impl Complex {
     fn new(shape: [usize; 3], sweep: &Sweep) -> Self {
-        let mut voxels: Vec<u32> = (0..sweep.values.len() as u32).collect();
-        voxels.sort_by_cached_key(|&voxel| sweep.entry(voxel as usize).time);
+        let mut entries: Vec<_> = (0..sweep.values.len()).map(|voxel| sweep.entry(voxel)).collect();
+        entries.sort_unstable();
+        let voxels: Vec<u32> = entries.into_iter().map(|entry| entry.cell).collect();
         let mut ranks = vec![0; voxels.len()];
         voxels.iter().zip(0..).for_each(|(&voxel, rank)| ranks[voxel as usize] = rank);
         let ranks = Array3::from_shape_vec(shape, ranks).expect("there is a rank for each voxel");
         let refine = |ranks, axis| refine(&ranks, Axis(axis), sweep.params.connectivity);
         let ranks = (0..3).rev().fold(ranks, refine);
         let shape = <[usize; 3]>::from(ranks.dim()).map(|len| len as u32);
-        Self { shape, ranks: ranks.into_raw_vec_and_offset().0, voxels }
+        Self {
+            shape,
+            strides: [shape[1] * shape[2], shape[2], 1],
+            ranks: ranks.into_raw_vec_and_offset().0,
+            voxels,
+        }
     }
 
     /// Orders the cells of one dimension.
@@ -104,38 +127,41 @@ impl Complex {
         }
     }
 
-    fn in_order(&self, dimension: u32) -> Vec<u32> {
+    /// The edges or the squares in order of entry, by a counting sort.
+    fn in_order(&self, dimension: u32) -> Vec<Placed> {
+        let mut starts = vec![0_u32; self.voxels.len() + 1];
+        let rank = |placed: Placed| self.ranks[(placed.0 & CELL) as usize] as usize;
+        self.each(dimension, |placed| starts[rank(placed) + 1] += 1);
+        (1..starts.len()).for_each(|at| starts[at] += starts[at - 1]);
+        let mut sorted = vec![Placed(0); starts[self.voxels.len()] as usize];
+        self.each(dimension, |placed| {
+            sorted[starts[rank(placed)] as usize] = placed;
+            starts[rank(placed)] += 1;
+        });
+        sorted
+    }
+
+    fn each(&self, dimension: u32, mut visit: impl FnMut(Placed)) {
         let [planes, rows, columns] = self.shape;
-        let mut entries = Vec::new();
         for line in 0..planes * rows {
-            let odd = line / rows % 2 + line % rows % 2;
-            if let Some(first @ 0..=1) = dimension.checked_sub(odd) {
-                entries.extend((first..columns).step_by(2).map(|c| self.entry(line * columns + c)));
+            let (plane, row) = (line / rows, line % rows);
+            let Some(first @ 0..=1) = dimension.checked_sub(plane % 2 + row % 2) else { continue };
+            let axis = [plane, row].iter().position(|at| at % 2 == dimension % 2).unwrap_or(2);
+            for column in (first..columns).step_by(2) {
+                let at = [plane, row, column][axis];
+                let ends = u32::from(at == 0) << 30 | u32::from(at + 1 == self.shape[axis]) << 31;
+                visit(Placed((line * columns + column) | (axis as u32) << 28 | ends));
             }
         }
-        entries.sort_unstable();
-        entries.iter().map(|&entry| entry as u32).collect()
     }
 
-    fn stride(&self, axis: usize) -> u32 {
-        [self.shape[1] * self.shape[2], self.shape[2], 1][axis]
-    }
-
-    fn coordinate(&self, cell: u32, axis: usize) -> u32 {
-        cell / self.stride(axis) % self.shape[axis]
-    }
-
-    /// The axes on which the cell's coordinate has this parity.
-    fn axes(&self, cell: u32, parity: u32) -> impl Iterator<Item = usize> {
-        (0..3).filter(move |&axis| self.coordinate(cell, axis) % 2 == parity)
-    }
-
-    /// The two next cells along an axis. The outside is numbered after the last.
-    fn either_side(&self, cell: u32, axis: usize) -> [u32; 2] {
-        let (at, outside) = (self.coordinate(cell, axis), self.ranks.len() as u32);
+    /// The two next cells along its axis. The outside is numbered after the last.
+    fn either_side(&self, placed: Placed) -> [u32; 2] {
+        let (cell, stride, outside) =
+            (placed.0 & CELL, self.strides[placed.axis()], self.ranks.len() as u32);
         [
-            if at > 0 { cell - self.stride(axis) } else { outside },
-            if at + 1 < self.shape[axis] { cell + self.stride(axis) } else { outside },
+            if placed.0 >> 30 & 1 == 0 { cell - stride } else { outside },
+            if placed.0 >> 31 == 0 { cell + stride } else { outside },
         ]
     }
 }
@@ -148,17 +174,15 @@ fn refine(ranks: &Array3<u32>, axis: Axis, connectivity: Connectivity) -> Array3
     let corners = connectivity == Connectivity::Corners;
     let mut shape = <[usize; 3]>::from(ranks.dim());
     shape[axis.0] = if corners { 2 * len + 1 } else { 2 * len - 1 };
-    Array3::from_shape_fn(shape, |index| {
-        let index = <[usize; 3]>::from(index);
-        let rank = |along: usize| {
-            let mut index = index;
-            index[axis.0] = along.min(len - 1);
-            ranks[index]
-        };
-        let at = index[axis.0];
-        match corners {
-            true => rank(at.saturating_sub(1) / 2).min(rank(at / 2)),
-            false => rank(at / 2).max(rank(at.div_ceil(2))),
-        }
-    })
+    let mut refined = Array3::zeros(shape);
+    for (at, mut cells) in refined.axis_iter_mut(axis).enumerate() {
+        let sides =
+            if corners { [at.saturating_sub(1) / 2, at / 2] } else { [at / 2, at.div_ceil(2)] };
+        let [a, b] = sides.map(|along| ranks.index_axis(axis, along.min(len - 1)));
+        Zip::from(&mut cells)
+            .and(a)
+            .and(b)
+            .for_each(|cell, &a, &b| *cell = if corners { a.min(b) } else { a.max(b) });
+    }
+    refined
 }

@@ -2,6 +2,7 @@
 
 mod assignment;
 mod bottleneck;
+mod line;
 mod tree;
 mod wasserstein;
 

@@ -23,7 +23,8 @@ const LARGEST_OFFER: usize = 64;
 /// distances to the power p. The defaults are GUDHI's.
 ///
 /// For similar diagrams, memory is about linear in the bars and time between
-/// linear and quadratic. At worst they are quadratic and cubic.
+/// linear and quadratic. At worst they are quadratic and cubic. Both are quadratic if all bars
+/// are born together.
 ///
 /// ```
 /// # use persistence::{Bar, Diagram, Direction, Distance, Wasserstein};
@@ -104,6 +105,9 @@ fn solve(
     cost: impl Fn(f64, f64) -> f64 + Copy,
     watch: &dyn Watch,
 ) -> Result<Vec<u32>, Error> {
+    if super::line::suits([a, b]) {
+        return Ok(super::line::solve([a, b], cost, watch)?);
+    }
     let points = [a, b].concat();
     let (first_b, total) = (a.len() as u32, points.len() as u32);
     let half_lengths = points.iter().map(|[birth, death]| (death - birth) / 2.0);

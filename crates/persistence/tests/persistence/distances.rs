@@ -190,3 +190,24 @@ fn bad_comparisons_are_refused() {
     let huge = sublevel(vec![Bar::new(0.0, 1.0); persistence::MAX_WASSERSTEIN_BARS + 1]);
     assert!(matches!(Wasserstein::default().distance(&huge, &up), Err(Error::Limit { .. })));
 }
+
+#[test]
+fn bars_that_are_born_together_match_as_they_do_beside_another() {
+    use rand::RngExt;
+    for seed in 0..30 {
+        let mut rng = tipoff_core::stream(seed, 0);
+        let mut bars = |count| {
+            Vec::from_iter((0..count).map(|_| Bar::new(0.0, f64::from(rng.random_range(0..40)))))
+        };
+        let sides = [bars(seed), bars(20)];
+        let metric = Wasserstein::default().order([1.0, 2.0, 3.5][seed as usize % 3]);
+        // A bar of no length costs nothing, and makes the births differ.
+        let [together, apart] = [&[][..], &[Bar::new(9.0, 9.0)]].map(|more| {
+            let [a, b] = sides
+                .each_ref()
+                .map(|bars| Diagram::new(0, Direction::Sublevel, [bars, more].concat()).unwrap());
+            metric.distance(&a, &b).unwrap()
+        });
+        assert!((together - apart).abs() <= 1e-9 * apart, "seed {seed}");
+    }
+}

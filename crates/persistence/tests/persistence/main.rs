@@ -5,6 +5,7 @@ mod density;
 mod diagrams;
 mod distances;
 mod grids;
+mod rips;
 
 use persistence::{Bar, Diagram, Direction};
 use serde_json::{Value, from_value};

@@ -1,6 +1,7 @@
 //! Exact nearest neighbours for the detectors that need them.
 
-use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis, Zip};
+use fearless_simd::{Level, dispatch};
+use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis, Zip, s};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use tipoff_cluster::{Metric, Neighbour, NeighbourIndex};
@@ -11,8 +12,11 @@ use crate::check::{require_queries, require_training};
 use crate::stored::Format;
 
 /// From this many columns on, a matrix product screens candidates faster than a scan.
-const MIN_WIDE_COLUMNS: usize = 32;
-const BLOCK_ROWS: usize = 256;
+const MIN_WIDE_COLUMNS: usize = 16;
+/// The queries and the rows in one product, which stays in the cache.
+const BLOCK_ROWS: usize = 128;
+const TILE_ROWS: usize = 1024;
+const LANES: usize = 32;
 
 /// For each query its neighbours, nearest first and ties in order of row.
 pub(super) type Neighbourhoods = Vec<Vec<Neighbour>>;
@@ -91,7 +95,7 @@ struct Wide {
     centre: Array1<f64>,
     scale: f64,
     rough: Array2<f32>,
-    squares: Vec<f64>,
+    squares: Vec<f32>,
 }
 
 impl Wide {
@@ -115,34 +119,28 @@ impl Wide {
         let stage = Stage::new("finding neighbours", queries.nrows(), watch);
         let search = |block: ArrayView2<f64>| {
             let (rough, squares) = roughen(block, &self.centre, self.scale);
-            let dots = rough.dot(&self.rough.t());
-            let one = |row| {
-                let candidates = self.candidates(dots.row(row), squares[row], count);
-                self.measure(&block.row(row).to_vec(), candidates, count)
+            // Rounding errs by less than this share of the two squared lengths.
+            let share = (self.exact.ncols() + 16) as f32 * f32::EPSILON;
+            let mut lists: Vec<_> =
+                squares.iter().map(|&square| Shortlist::new(square, share, count)).collect();
+            let mut dots = Array2::zeros((block.nrows(), TILE_ROWS));
+            for (index, tile) in self.rough.axis_chunks_iter(Axis(0), TILE_ROWS).enumerate() {
+                let (first, mut part) = (index * TILE_ROWS, dots.slice_mut(s![.., ..tile.nrows()]));
+                ndarray::linalg::general_mat_mul(1.0, &rough, &tile.t(), 0.0, &mut part);
+                let squares = &self.squares[first..first + tile.nrows()];
+                dispatch!(Level::new(), _ => for (list, dots) in lists.iter_mut().zip(dots.rows()) {
+                    list.see(first, squares, dots.to_slice().unwrap_or_default());
+                });
+            }
+            let one = |(list, query): (Shortlist, ArrayView1<f64>)| {
+                self.measure(&query.to_vec(), list.rows(), count)
             };
-            let found: Neighbourhoods = (0..block.nrows()).map(one).collect();
+            let found: Neighbourhoods = lists.into_iter().zip(block.rows()).map(one).collect();
             stage.advance(block.nrows()).map(|()| found)
         };
         let blocks: Vec<_> = queries.axis_chunks_iter(Axis(0), BLOCK_ROWS).collect();
         let found: Vec<_> = blocks.into_par_iter().map(search).collect::<Result<_, _>>()?;
         Ok(found.into_iter().flatten().collect())
-    }
-
-    fn candidates(&self, dots: ArrayView1<f32>, square: f64, count: usize) -> Vec<usize> {
-        let rows = 0..dots.len();
-        // Such a query may have overflowed 32 bits.
-        if square > 1e30 {
-            return rows.collect();
-        }
-        // Rounding errs by less than this share of the two squared lengths; 1e-30 covers underflow.
-        let share = (self.exact.ncols() + 8) as f64 * f64::from(f32::EPSILON);
-        let bound = |row: usize, side: f64| {
-            let squares = square + self.squares[row];
-            squares - 2.0 * f64::from(dots[row]) + side * (share * squares + 1e-30)
-        };
-        let mut upper: Vec<f64> = rows.clone().map(|row| bound(row, 1.0)).collect();
-        let reach = *upper.select_nth_unstable_by(count - 1, f64::total_cmp).1;
-        rows.filter(|&row| bound(row, -1.0) <= reach).collect()
     }
 
     fn measure(&self, query: &[f64], candidates: Vec<usize>, count: usize) -> Vec<Neighbour> {
@@ -153,18 +151,82 @@ impl Wide {
             Neighbour { index, distance: difference.dot(&difference).sqrt() }
         };
         let mut found: Vec<Neighbour> = candidates.into_iter().map(neighbour).collect();
-        found.sort_by(|a, b| a.distance.total_cmp(&b.distance));
+        found
+            .sort_unstable_by(|a, b| a.distance.total_cmp(&b.distance).then(a.index.cmp(&b.index)));
         found.truncate(count);
         found.shrink_to_fit();
         found
     }
 }
 
+/// The rows that may be among one query's nearest, as far as the rough distances tell.
+struct Shortlist {
+    square: f32,
+    share: f32,
+    count: usize,
+    /// At least `count` rows are within this squared distance.
+    reach: f32,
+    /// The upper and the lower bound of each, and its row.
+    rows: Vec<(f32, f32, usize)>,
+    room: usize,
+}
+
+impl Shortlist {
+    fn new(square: f32, share: f32, count: usize) -> Self {
+        Self { square, share, count, reach: f32::INFINITY, rows: Vec::new(), room: 2 * count + 16 }
+    }
+
+    /// Takes in the rows from `first` on, given their squared lengths and their products with the query.
+    #[inline(always)]
+    fn see(&mut self, first: usize, squares: &[f32], dots: &[f32]) {
+        // Such a query may have overflowed 32 bits.
+        if self.square > 1e30 {
+            return self.rows.extend((first..first + squares.len()).map(|row| (0.0, 0.0, row)));
+        }
+        let (own, share) = (self.square, self.share);
+        // 1e-30 covers underflow.
+        let bound = |square: f32, dot: f32, side: f32| {
+            (own + square) * (1.0 + side * share) - (dot + dot) + side * 1e-30
+        };
+        for (chunk, (squares, dots)) in squares.chunks(LANES).zip(dots.chunks(LANES)).enumerate() {
+            let mut near = u32::MAX >> (LANES - squares.len());
+            if let (Some(squares), Some(dots)) =
+                (squares.first_chunk::<LANES>(), dots.first_chunk::<LANES>())
+            {
+                near = (0..LANES).fold(0, |near, i| {
+                    near | u32::from(bound(squares[i], dots[i], -1.0) <= self.reach) << i
+                });
+            }
+            while near != 0 {
+                let lane = near.trailing_zeros() as usize;
+                near &= near - 1;
+                let [upper, lower] = [1.0, -1.0].map(|side| bound(squares[lane], dots[lane], side));
+                self.rows.push((upper, lower, first + chunk * LANES + lane));
+            }
+            if self.rows.len() >= self.room {
+                self.narrow();
+            }
+        }
+    }
+
+    fn narrow(&mut self) {
+        self.reach =
+            self.rows.select_nth_unstable_by(self.count - 1, |a, b| a.0.total_cmp(&b.0)).1.0;
+        self.rows.retain(|row| row.1 <= self.reach);
+        self.room = self.room.max(2 * self.rows.len());
+    }
+
+    fn rows(mut self) -> Vec<usize> {
+        self.narrow();
+        self.rows.iter().map(|row| row.2).collect()
+    }
+}
+
 /// Centred and scaled rows in 32 bits, with their squared lengths.
-fn roughen(x: ArrayView2<f64>, centre: &Array1<f64>, scale: f64) -> (Array2<f32>, Vec<f64>) {
+fn roughen(x: ArrayView2<f64>, centre: &Array1<f64>, scale: f64) -> (Array2<f32>, Vec<f32>) {
     let shrink = |value: &f64, mean: &f64| ((value - mean) * scale) as f32;
     let rough = Zip::from(x).and_broadcast(centre).map_collect(shrink);
-    let square = |row: ArrayView1<f32>| row.fold(0.0, |sum, &v| sum + f64::from(v).powi(2));
+    let square = |row: ArrayView1<f32>| row.fold(0.0, |sum, &v| sum + f64::from(v).powi(2)) as f32;
     let squares = rough.rows().into_iter().map(square).collect();
     (rough, squares)
 }

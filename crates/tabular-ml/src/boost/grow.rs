@@ -10,7 +10,8 @@ use tipoff_core::Stream;
 
 use super::BoostParams;
 use super::scan::{Candidate, Scanner, Units};
-use crate::trees::bins::{Binned, LANES};
+use super::sparse::{Histogram, Sparse};
+use crate::trees::bins::{Binned, LANES, MISSING};
 use crate::trees::histogram::BlockHistogram;
 use crate::trees::{Node, Tree};
 
@@ -78,8 +79,8 @@ impl Block {
                 }
                 let mut found = None;
                 if open.allowed[index] != 0 && level.scanner.can_split(open.total) {
-                    found =
-                        level.scanner.best(simd, &histogram, bins, open.total, open.allowed[index]);
+                    let sums = (&histogram.0[..bins], histogram.0[usize::from(MISSING)]);
+                    found = level.scanner.best(simd, sums, open.total, open.allowed[index]);
                 }
                 self.found.push(found);
                 if !level.is_last && open.rows.len() >= MIN_ROWS_TO_KEEP {
@@ -99,6 +100,8 @@ pub(super) struct Grower<'a> {
     binned: &'a Binned,
     params: &'a BoostParams,
     blocks: Vec<Block>,
+    /// For a sparse table, in place of the blocks: its cells, and the last level's histograms.
+    sparse: Option<(Sparse, Vec<Option<Histogram>>)>,
     packed: Vec<i64>,
     values: Vec<i64>,
     scratch: Vec<u32>,
@@ -108,7 +111,8 @@ impl<'a> Grower<'a> {
     pub fn new(binned: &'a Binned, params: &'a BoostParams) -> Self {
         let blocks = binned.blocks().iter().map(|_| Block::default()).collect();
         let (packed, values) = (vec![0; binned.rows()], vec![0; binned.rows()]);
-        Self { binned, params, blocks, packed, values, scratch: Vec::new() }
+        let sparse = Sparse::new(binned).map(|sparse| (sparse, Vec::new()));
+        Self { binned, params, blocks, sparse, packed, values, scratch: Vec::new() }
     }
 
     /// The tree for these ascending `rows`, with leaves before `eta`. Afterwards each node's
@@ -132,14 +136,30 @@ impl<'a> Grower<'a> {
         let mut families = vec![Family { members: 0..1, parent: None }];
         for depth in 1..=params.max_depth {
             let level_columns = draw(&tree_columns, params.colsample_bylevel, rng);
+            let level_mask = self.mask(&level_columns);
             for open in &mut open {
-                open.allowed = self.mask(&draw(&level_columns, params.colsample_bynode, rng));
+                open.allowed = match params.colsample_bynode < 1.0 {
+                    true => self.mask(&draw(&level_columns, params.colsample_bynode, rng)),
+                    false => level_mask.clone(),
+                };
             }
-            self.search(&open, &families, rows, &tree_mask, &scanner, depth == params.max_depth);
+            let found = self.search_sparse(&open, &families, rows, &scanner).unwrap_or_else(|| {
+                self.search(
+                    &open,
+                    &families,
+                    rows,
+                    &tree_mask,
+                    &scanner,
+                    depth == params.max_depth,
+                );
+                (0..open.len())
+                    .map(|at| best(self.blocks.iter().map(|block| *block.found.get(at)?)))
+                    .collect()
+            });
 
             families.clear();
             for (at, parent) in std::mem::take(&mut open).into_iter().enumerate() {
-                let Some(Candidate { split, left, .. }) = self.best(at) else { continue };
+                let Some(Candidate { split, left, .. }) = found[at] else { continue };
                 let [whole, one, other] = [parent.total, left, parent.total - left].map(|sum| {
                     let [gradient, hessian] = units.unpack(sum);
                     params.score(gradient, hessian)
@@ -218,14 +238,40 @@ impl<'a> Grower<'a> {
         }
     }
 
-    /// The best of the blocks' candidates for an open node.
-    fn best(&self, open: usize) -> Option<Candidate> {
-        let candidates = self.blocks.iter().enumerate().filter_map(|(index, block)| {
-            let mut found = (*block.found.get(open)?)?;
-            found.split.column += index * LANES;
-            Some(found)
-        });
-        candidates.reduce(|best, next| if next.score > best.score { next } else { best })
+    /// Each open node's best split, if the table is sparse. The families work side by side.
+    fn search_sparse(
+        &mut self,
+        open: &[Open],
+        families: &[Family],
+        rows: &[u32],
+        scanner: &Scanner,
+    ) -> Option<Vec<Option<Candidate>>> {
+        let ((sparse, kept), packed) = (self.sparse.as_mut()?, &self.packed);
+        let sparse = &*sparse;
+        let parents: Vec<_> = families.iter().map(|family| kept[family.parent?].take()).collect();
+        let search = |(family, mut parent): (&Family, Option<Histogram>)| {
+            let mut found = Vec::new();
+            for (place, open) in open[family.members.clone()].iter().enumerate() {
+                let own = || sparse.fill(&rows[open.rows.clone()], packed, open.total);
+                let histogram = parent.take_if(|_| place == 1).unwrap_or_else(own);
+                let rest = parent.iter_mut().flat_map(|parent| parent.as_flattened_mut());
+                rest.zip(histogram.as_flattened()).for_each(|(sum, part)| *sum -= part);
+                let mut candidates = Vec::with_capacity(open.allowed.len());
+                if scanner.can_split(open.total) {
+                    dispatch!(Level::new(), simd => for (block, &allowed) in open.allowed.iter().enumerate() {
+                        candidates.push(scanner.best(simd, sparse.block(&histogram, block), open.total, allowed));
+                    });
+                }
+                found.push((
+                    best(candidates.into_iter()),
+                    (open.rows.len() >= MIN_ROWS_TO_KEEP).then_some(histogram),
+                ));
+            }
+            found
+        };
+        let found;
+        (found, *kept) = families.par_iter().zip(parents).flat_map_iter(search).unzip();
+        Some(found)
     }
 
     /// Sets leaves and covers from the derivatives as they were before rounding.
@@ -249,9 +295,57 @@ impl<'a> Grower<'a> {
     }
 }
 
+/// The best of each block's candidate for one node.
+#[inline(always)]
+fn best(by_block: impl Iterator<Item = Option<Candidate>>) -> Option<Candidate> {
+    let mut best = None::<Candidate>;
+    for (index, found) in by_block.enumerate() {
+        if let Some(mut found) =
+            found.filter(|found| best.is_none_or(|best| found.score > best.score))
+        {
+            found.split.column += index * LANES;
+            best = Some(found);
+        }
+    }
+    best
+}
+
 /// `share` of `columns`, rounded down as in XGBoost, and at least one.
 fn draw(columns: &[usize], share: f64, rng: &mut Stream) -> Vec<usize> {
     let mut columns = columns.to_vec();
     let count = ((share * columns.len() as f64 + 1e-9) as usize).max(1);
     if count < columns.len() { columns.partial_shuffle(rng, count).0.to_vec() } else { columns }
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::RngExt;
+
+    use super::*;
+
+    #[test]
+    fn sparse_histograms_grow_the_tree_that_dense_ones_do() {
+        let mut rng = tipoff_core::stream(3, 0);
+        let x = ndarray::Array2::from_shape_fn((3000, 21), |(_, column)| {
+            match rng.random_range(0..40) {
+                0 => f64::NAN,
+                1..3 => rng.random_range(-1.0..1.0),
+                _ => [0.0, f64::NAN, 7.0][column % 3],
+            }
+        });
+        let derivatives: Vec<_> = (0..3000).map(|_| [rng.random_range(-1.0..1.0), 0.25]).collect();
+        let (binned, params) =
+            (Binned::new(x.view(), 255).unwrap(), BoostParams::default().colsample_bynode(0.7));
+        let [sparse, dense] = [true, false].map(|is_sparse| {
+            let mut grower = Grower::new(&binned, &params);
+            assert!(grower.sparse.is_some());
+            grower.sparse.take_if(|_| !is_sparse);
+            grower.grow(
+                &derivatives,
+                &mut Vec::from_iter(100..3000),
+                &mut tipoff_core::stream(4, 0),
+            )
+        });
+        assert!(sparse.0.nodes().len() > 9 && sparse == dense);
+    }
 }

@@ -20,6 +20,7 @@ mod grow;
 mod model;
 mod params;
 mod scan;
+mod sparse;
 mod train;
 mod xgboost;
 

@@ -7,8 +7,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, i32x8, i64x4};
 
 use super::BoostParams;
-use crate::trees::bins::{BinSplit, LANES, MISSING, TOP};
-use crate::trees::histogram::BlockHistogram;
+use crate::trees::bins::{BinSplit, LANES, TOP};
 
 /// How many units make a gradient of 1 and a hessian of 1.
 #[derive(Clone, Copy)]
@@ -75,12 +74,10 @@ impl Scanner {
     pub fn best<S: Simd>(
         &self,
         simd: S,
-        histogram: &BlockHistogram,
-        bins: usize,
+        (present, missing): (&[[i64; LANES]], [i64; LANES]),
         total: i64,
         allowed: u8,
     ) -> Option<Candidate> {
-        let (present, missing) = (&histogram.0[..bins], histogram.0[usize::from(MISSING)]);
         let mut sweeps = [([-1.0; LANES], [0; LANES]); 2];
         let directions = 1 + usize::from(missing != [0; LANES]);
         for (sweep, start) in sweeps.iter_mut().zip([[0; LANES], missing]).take(directions) {

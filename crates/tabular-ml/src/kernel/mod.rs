@@ -1,6 +1,7 @@
 //! Kernels, and the quadratic programme behind every support vector machine.
 
 mod cache;
+pub(crate) mod linear;
 mod smo;
 
 use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis};

@@ -1,6 +1,6 @@
 //! Turns each cell into one byte: the number of its bin.
 
-use ndarray::{ArrayView1, ArrayView2, Axis};
+use ndarray::{ArrayView2, Axis};
 use rayon::prelude::*;
 
 use super::{Split, single};
@@ -103,39 +103,59 @@ impl Binned {
 }
 
 fn bin_block(block: ArrayView2<f64>, bins: usize) -> (Vec<Vec<f64>>, Vec<[u8; LANES]>) {
-    let mut columns = ndarray::Array2::zeros((block.ncols(), block.nrows()));
-    // Row by row, so that a row-major table is read once.
-    columns.columns_mut().into_iter().zip(block.rows()).for_each(|(mut to, row)| to.assign(&row));
-    let mut codes = vec![[0; LANES]; block.nrows()];
-    let mut all_tops = Vec::new();
-    for (lane, column) in columns.rows().into_iter().enumerate() {
-        let tops = choose_tops(column, bins);
-        let mut padded = [f64::INFINITY; 256];
-        padded[..tops.len()].copy_from_slice(&tops);
-        for (code, &value) in codes.iter_mut().zip(column) {
-            let bin = padded.partition_point(|&top| top <= value) as u8;
-            code[lane] = if value.is_nan() { MISSING } else { bin };
+    // Row by row, so that a row-major table is read once. Zeros are only counted.
+    let mut columns = vec![(Vec::new(), Vec::new()); block.ncols()];
+    for (row, values) in block.rows().into_iter().enumerate() {
+        let is_blank =
+            |cells: &[f64]| cells.iter().fold(0, |bits, cell| bits | cell.to_bits()) == 0;
+        if !values.as_slice().is_some_and(is_blank) {
+            for ((rows, cells), &value) in
+                columns.iter_mut().zip(values).filter(|cell| *cell.1 != 0.0)
+            {
+                rows.push(row as u32);
+                cells.push(value);
+            }
         }
-        all_tops.push(tops);
     }
-    (all_tops, codes)
+    let tops: Vec<_> = columns
+        .iter()
+        .map(|(_, cells)| choose_tops(cells, block.nrows() - cells.len(), bins))
+        .collect();
+    let zero = |lane| {
+        tops.get(lane).map_or(0, |tops: &Vec<f64>| tops.partition_point(|&top| top <= 0.0) as u8)
+    };
+    let mut codes = vec![std::array::from_fn(zero); block.nrows()];
+    for (lane, ((rows, cells), tops)) in columns.iter().zip(&tops).enumerate() {
+        let mut padded = [f64::INFINITY; 256];
+        padded[..tops.len()].copy_from_slice(tops);
+        for (&row, &value) in rows.iter().zip(cells) {
+            let bin = padded.partition_point(|&top| top <= value) as u8;
+            codes[row as usize][lane] = if value.is_nan() { MISSING } else { bin };
+        }
+    }
+    (tops, codes)
 }
 
 /// Each bin takes its share of the rows that are left, so a common value wastes no bins.
-fn choose_tops(column: ArrayView1<f64>, bins: usize) -> Vec<f64> {
+fn choose_tops(others: &[f64], zeros: usize, bins: usize) -> Vec<f64> {
     // Integers sort faster. Flipping all but the sign of a negative number is its own inverse.
     let flip = |bits: i64| bits ^ ((bits >> 63) & i64::MAX);
     let value = |key: i64| f64::from_bits(flip(key) as u64);
-    let present = column.iter().filter(|value| !value.is_nan());
-    let mut keys: Vec<i64> = present.map(|value| flip((value + 0.0).to_bits() as i64)).collect();
+    let present = others.iter().filter(|value| !value.is_nan());
+    let mut keys: Vec<i64> = present.map(|value| flip(value.to_bits() as i64)).collect();
     keys.sort_unstable();
+    let (below, above) = keys.split_at(keys.partition_point(|&key| key < 0));
+    let [below, above] =
+        [below, above].map(|keys| keys.chunk_by(|a, b| a == b).map(|run| (run[0], run.len())));
+    let runs = below.chain((zeros > 0).then_some((0, zeros))).chain(above);
 
-    let mut runs_left = keys.chunk_by(|a, b| a == b).count();
-    let (mut tops, mut rows_left, mut held, mut previous) = (Vec::new(), keys.len(), 0, 0.0);
-    for run in keys.chunk_by(|a, b| a == b) {
-        let (current, bins_left) = (value(run[0]), bins - tops.len());
+    let mut runs_left = runs.clone().count();
+    let (mut tops, mut rows_left, mut held, mut previous) =
+        (Vec::new(), keys.len() + zeros, 0, 0.0);
+    for (key, length) in runs {
+        let (current, bins_left) = (value(key), bins - tops.len());
         if held > 0 && bins_left > 1 {
-            let fill = held.max(run.len()) * bins_left;
+            let fill = held.max(length) * bins_left;
             // A bin may overfill while it waits for a cut that survives export.
             let due = rows_left * if single::separable(previous, current) { 1 } else { 2 };
             if runs_left < bins_left || fill >= due {
@@ -143,7 +163,7 @@ fn choose_tops(column: ArrayView1<f64>, bins: usize) -> Vec<f64> {
                 (rows_left, held) = (rows_left - held, 0);
             }
         }
-        (held, runs_left, previous) = (held + run.len(), runs_left - 1, current);
+        (held, runs_left, previous) = (held + length, runs_left - 1, current);
     }
     tops.push(single::above(previous));
     tops
@@ -179,9 +199,9 @@ mod tests {
 
     #[test]
     fn few_values_get_a_bin_each_and_many_share_them_evenly() {
-        let skewed = (0..1000).map(|row| f64::from(row.min(9))).collect::<ndarray::Array1<_>>();
-        assert_eq!(choose_tops(skewed.view(), 10).len(), 10);
-        let tops = choose_tops(ndarray::Array1::range(0.0, 1000.0, 1.0).view(), 4);
+        let skewed = Vec::from_iter((1..1000).map(|row| f64::from(row.min(9))));
+        assert_eq!(choose_tops(&skewed, 1, 10).len(), 10);
+        let tops = choose_tops(&Vec::from_iter((1..1000).map(f64::from)), 1, 4);
         let rounded: Vec<_> = tops[..3].iter().map(|&top| top as f32).collect();
         assert_eq!(rounded, [249.5, 499.5, 749.5]);
     }

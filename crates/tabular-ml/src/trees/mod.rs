@@ -6,9 +6,11 @@
 pub(crate) mod bins;
 pub(crate) mod cart;
 pub(crate) mod histogram;
+mod score;
 pub(crate) mod single;
 mod tree;
 
 pub use bins::MAX_TREE_ROWS;
+pub(crate) use score::score_rows;
 pub use tree::{MAX_DEPTH, Node, Split, Tree};
-pub(crate) use tree::{gain_shares, require_columns, score_rows};
+pub(crate) use tree::{gain_shares, require_columns};

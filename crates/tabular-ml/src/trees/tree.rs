@@ -1,5 +1,4 @@
-use ndarray::{Array1, ArrayView1, ArrayView2};
-use rayon::prelude::*;
+use ndarray::{Array1, ArrayView1};
 use serde::{Deserialize, Serialize, Serializer};
 
 use crate::Error;
@@ -7,9 +6,6 @@ use crate::stored::{all_bounded, require_sound};
 
 /// The most splits on a path from the root to a leaf.
 pub const MAX_DEPTH: usize = 128;
-
-/// Rows that go through one tree together, while it is in the cache.
-const BATCH: usize = 256;
 
 /// A question that sends a row to one of two children. In a tree from XGBoost it may ask about
 /// [categories](Tree::categories) instead of a threshold.
@@ -214,24 +210,6 @@ pub(crate) fn require_columns(trees: &[Tree], columns: usize) -> Result<(), Erro
     let known = trees.iter().flat_map(Tree::splits).all(|split| (split.column as usize) < columns);
     require_sound(known, "a tree asks about a column that the model lacks")?;
     require_sound(columns <= 1 << 24, "it has over 16,777,216 columns")
-}
-
-/// For each row, `add` folded over its leaf values from `start`, in the order of the trees.
-pub(crate) fn score_rows(
-    trees: &[Tree],
-    x: ArrayView2<f64>,
-    start: f64,
-    add: impl Fn(f64, f64) -> f64 + Sync,
-) -> Array1<f64> {
-    let mut scores = vec![start; x.nrows()];
-    scores.par_chunks_mut(BATCH).enumerate().for_each(|(batch, scores)| {
-        for tree in trees {
-            for (row, score) in (batch * BATCH..).zip(scores.iter_mut()) {
-                *score = add(*score, tree.value(x.row(row)));
-            }
-        }
-    });
-    scores.into()
 }
 
 /// Each column's share of the gain of all splits; zeros if there is none.

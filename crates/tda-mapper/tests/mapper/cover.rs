@@ -60,3 +60,19 @@ fn rounding_leaves_no_gap_and_keeps_the_order() {
         assert!(values.iter().all(|v| ends.iter().any(|(low, high)| low <= v && v <= high)));
     }
 }
+
+#[test]
+fn each_dimension_may_have_its_own_bins_and_the_graph_is_stored_with_them() {
+    use tda_mapper::{KMeansParams, Lens, MapperGraph, MapperParams};
+    let points =
+        ndarray::Array2::from_shape_fn((12, 2), |(row, axis)| [row / 3, row % 3][axis] as f64);
+    let lens = Lens::from(points.column(0)).beside(&points.column(1).into()).unwrap();
+    let params =
+        MapperParams::default().cover(Cover::default().overlap(0.0)).bins(Some(vec![4, 3]));
+    let graph = params.graph(&points, &lens, &KMeansParams::default()).unwrap();
+    let nodes = graph.graph().node_weights().map(|node| (node.bins.clone(), node.members.clone()));
+    assert!(nodes.eq((0..12).map(|point| (vec![point], vec![point]))));
+    assert!(graph.to_json().starts_with(r#"{"format":2"#));
+    assert_eq!(MapperGraph::from_json(&graph.to_json()).unwrap(), graph);
+    assert!(params.graph(&points, &points.column(0).into(), &KMeansParams::default()).is_err());
+}

@@ -56,8 +56,8 @@ fn a_damaged_graph_is_refused() {
     }
     let load = MapperGraph::from_json;
     assert!(matches!(
-        load(r#"{"format": 2}"#),
-        Err(Error::Format(UnknownFormat { found: 2, known: 1 }))
+        load(r#"{"format": 3}"#),
+        Err(Error::Format(UnknownFormat { found: 3, known: 2 }))
     ));
     assert!(matches!(load(&FORMAT_1[..90]), Err(Error::Json(_))));
     let no_bins = FORMAT_1.replace("\"bins\": 2", "\"bins\": 0");

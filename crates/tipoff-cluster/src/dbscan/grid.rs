@@ -157,7 +157,8 @@ impl Grid {
             let mut own = cell;
             for line in (0..self.lines.len()).filter(|&line| self.lines[line] <= 0) {
                 let cells = around.line(cell, line);
-                for other in (cells.start..cells.end.min(cell)).filter(|&c| !cores.of(c).is_empty()) {
+                for other in (cells.start..cells.end.min(cell)).filter(|&c| !cores.of(c).is_empty())
+                {
                     if sets.lowest(other) != own && self.touch(cores.of(cell), cores.of(other)) {
                         sets.join(own, other);
                         own = sets.lowest(own);
@@ -171,7 +172,8 @@ impl Grid {
             let first = &mut first_rows[sets.lowest(cell)];
             *first = rows.fold(*first, usize::min);
         }
-        let mut roots: Vec<_> = (0..self.cells()).filter(|&at| first_rows[at] != usize::MAX).collect();
+        let mut roots: Vec<_> =
+            (0..self.cells()).filter(|&at| first_rows[at] != usize::MAX).collect();
         roots.sort_unstable_by_key(|&root| first_rows[root]);
         roots.iter().enumerate().for_each(|(cluster, &root)| first_rows[root] = cluster);
         Ok((0..self.cells()).map(|cell| first_rows[sets.lowest(cell)]).collect())
@@ -179,7 +181,8 @@ impl Grid {
 
     /// Whether any two points are within the radius.
     fn touch(&self, ours: &[Point], theirs: &[Point]) -> bool {
-        let reaches = |point: &Point| theirs.iter().any(|other| squared(point, other) <= self.bound);
+        let reaches =
+            |point: &Point| theirs.iter().any(|other| squared(point, other) <= self.bound);
         if theirs.len() < 16 {
             return ours.iter().any(reaches);
         }
@@ -188,7 +191,8 @@ impl Grid {
             theirs.iter().fold(theirs[0], |end, at| [0, 1, 2].map(|axis| pick(end[axis], at[axis])))
         };
         let (low, high) = (corner(f64::min), corner(f64::max));
-        let nearest = |point: &Point| [0, 1, 2].map(|axis| point[axis].clamp(low[axis], high[axis]));
+        let nearest =
+            |point: &Point| [0, 1, 2].map(|axis| point[axis].clamp(low[axis], high[axis]));
         ours.iter().filter(|point| squared(point, &nearest(point)) <= self.bound).any(reaches)
     }
 }
@@ -203,7 +207,9 @@ impl Cores {
     fn new(grid: &Grid, is_core: &[bool]) -> Self {
         let (mut points, mut starts) = (Vec::with_capacity(is_core.len()), vec![0]);
         for cell in 0..grid.cells() {
-            points.extend(grid.span(cell..cell + 1).filter(|&at| is_core[at]).map(|at| grid.points[at]));
+            points.extend(
+                grid.span(cell..cell + 1).filter(|&at| is_core[at]).map(|at| grid.points[at]),
+            );
             starts.push(points.len());
         }
         Self { points, starts }

@@ -41,8 +41,10 @@ pub(super) fn run(
     let mut centres = points.select(Axis(0), seeds);
     // Points begin in a cluster after the last.
     let mut places = vec![Place { label: clusters, margin: f64::NEG_INFINITY }; points.nrows()];
-    let mut totals =
-        Totals { sums: Array2::zeros((clusters + 1, columns)), weights: Array1::zeros(clusters + 1) };
+    let mut totals = Totals {
+        sums: Array2::zeros((clusters + 1, columns)),
+        weights: Array1::zeros(clusters + 1),
+    };
     let (mut losses, mut is_settled) = (vec![0.0; clusters + 1], false);
     let mut iterations = 0;
     let stop = loop {
@@ -50,16 +52,15 @@ pub(super) fn run(
         let rows = centres.outer_iter().map(|centre| centre.to_vec());
         let mut space = Space::of_embedded(Metric::Euclidean, columns, rows);
         space.pad();
-        let assign = |(block, places): (usize, &mut [Place])| {
-            dispatch!(Level::new(), _ => assign(&space, &losses, places, block * BLOCK, &point))
-        };
+        let assign = |(block, places): (usize, &mut [Place])| dispatch!(Level::new(), _ => assign(&space, &losses, places, block * BLOCK, &point));
         let mut moves = places.par_chunks_mut(BLOCK).enumerate().map(assign).collect::<Vec<_>>();
         moves.iter().flatten().for_each(|&(at, from)| {
             totals.shift(point(at), weights[at], from, places[at].label);
         });
         if totals.weights.iter().take(clusters).any(|&weight| weight == 0.0) {
             let gap = |at, label: usize| space.sums(label / LANES, point(at))[label % LANES];
-            let nearest = places.iter().enumerate().map(|(at, own)| (own.label, gap(at, own.label)));
+            let nearest =
+                places.iter().enumerate().map(|(at, own)| (own.label, gap(at, own.label)));
             let labels = fill_empty_clusters(&nearest.collect::<Vec<_>>(), clusters);
             for (at, label) in labels.into_iter().enumerate() {
                 let from = places[at].label;
@@ -81,7 +82,8 @@ pub(super) fn run(
         } else if iterations == limits.rounds {
             break KMeansStop::MaxIterations;
         }
-        let means = Array2::from_shape_fn(centres.dim(), |(c, i)| totals.sums[[c, i]] / totals.weights[c]);
+        let means =
+            Array2::from_shape_fn(centres.dim(), |(c, i)| totals.sums[[c, i]] / totals.weights[c]);
         let shifts = (&means - &centres).pow2().sum_axis(Axis(1));
         (is_settled, centres) = (shifts.sum() < limits.shift, means);
         // A point's own centre may have moved away, and the one that moved most towards it.

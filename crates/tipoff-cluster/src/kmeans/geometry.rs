@@ -107,7 +107,9 @@ impl Geometry {
     fn products(&self, means: &Array2<f64>, others: &Array2<f64>, members: &[Centre]) -> Vec<f64> {
         let product = |at: usize| match self.products {
             Products::Coordinates(_) | Products::Sparse(_) => means.row(at).dot(&others.row(at)),
-            Products::Gram(_) => members[at].iter().map(|&(point, share)| share * means[[at, point]]).sum(),
+            Products::Gram(_) => {
+                members[at].iter().map(|&(point, share)| share * means[[at, point]]).sum()
+            }
         };
         (0..members.len()).map(product).collect()
     }
@@ -115,7 +117,9 @@ impl Geometry {
     /// The sum of the centres' squared moves. `members` are those of `after`.
     pub fn shift(&self, before: &Means, after: &Means, members: &[Centre]) -> f64 {
         let products = self.products(&before.rows, &after.rows, members);
-        (0..members.len()).map(|at| before.lengths[at] + after.lengths[at] - 2.0 * products[at]).sum()
+        (0..members.len())
+            .map(|at| before.lengths[at] + after.lengths[at] - 2.0 * products[at])
+            .sum()
     }
 
     /// The mean squared distance from the mean of all points.
@@ -164,7 +168,9 @@ fn dense_column_means(x: ArrayView2<f64>, rows: &[usize]) -> (Array1<f64>, usize
     let (mut counts, mut sums) = (vec![0.0; x.ncols()], vec![0.0; x.ncols()]);
     let cells = x.as_slice().unwrap_or_default();
     for &row in rows {
-        for ((count, sum), &value) in counts.iter_mut().zip(&mut sums).zip(&cells[row * x.ncols()..]) {
+        for ((count, sum), &value) in
+            counts.iter_mut().zip(&mut sums).zip(&cells[row * x.ncols()..])
+        {
             (*count, *sum) = (*count + f64::from(u8::from(value != 0.0)), *sum + value);
         }
     }

@@ -48,7 +48,8 @@ pub(super) fn run(
         labels = next;
         let members = means(&labels, weights, seeds.len());
         let before = std::mem::replace(&mut centres, geometry.means(&members));
-        is_settled = limits.shift > 0.0 && geometry.shift(&before, &centres, &members) < limits.shift;
+        is_settled =
+            limits.shift > 0.0 && geometry.shift(&before, &centres, &members) < limits.shift;
     }
     Ok(Outcome { labels, iterations: limits.rounds, stop: KMeansStop::MaxIterations })
 }

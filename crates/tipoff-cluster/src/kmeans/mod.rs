@@ -60,11 +60,23 @@ pub struct KMeansParams {
     pub seed: u64,
 }
 
-setters!(KMeansParams { clusters: usize, start: Start, max_iterations: usize, tolerance: f64, seed: u64 });
+setters!(KMeansParams {
+    clusters: usize,
+    start: Start,
+    max_iterations: usize,
+    tolerance: f64,
+    seed: u64
+});
 
 impl Default for KMeansParams {
     fn default() -> Self {
-        Self { clusters: 150, start: Start::PlusPlus, max_iterations: 300, tolerance: 1e-4, seed: 0 }
+        Self {
+            clusters: 150,
+            start: Start::PlusPlus,
+            max_iterations: 300,
+            tolerance: 1e-4,
+            seed: 0,
+        }
     }
 }
 

@@ -101,7 +101,13 @@ pub(super) fn ward(mut space: Space, stage: &Stage) -> Result<Vec<Join>, Cancell
 
 /// The cluster that is cheapest to merge with `tip`, if that costs less than `least`.
 #[inline(always)]
-fn nearest(space: &Space, shares: &Lanes, tip: usize, mean: &[f64], mut least: f64) -> Option<usize> {
+fn nearest(
+    space: &Space,
+    shares: &Lanes,
+    tip: usize,
+    mean: &[f64],
+    mut least: f64,
+) -> Option<usize> {
     let (own, mut found) = (shares.0[tip / LANES][tip % LANES], None);
     for (block, shares) in shares.0[..space.len.div_ceil(LANES)].iter().enumerate() {
         let (sums, bound) = (space.sums(block, mean), least * (1.0 + 1e-12));

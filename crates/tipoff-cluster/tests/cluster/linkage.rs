@@ -38,9 +38,13 @@ fn coordinates_merge_as_their_matrix_of_distances_does() {
     for (seed, rows) in [0, 1, 2, 16, 17, 300].into_iter().enumerate() {
         let x = random(seed as u64, (rows, 1 + seed), 1.0);
         for linkage in [Linkage::Single, Linkage::Ward] {
-            let (params, all) = (LinkageParams::default().linkage(linkage), distances(&x, Metric::Euclidean));
+            let (params, all) =
+                (LinkageParams::default().linkage(linkage), distances(&x, Metric::Euclidean));
             let tree = params.dendrogram(x.view()).unwrap();
-            assert_alike(&params.metric(Metric::Precomputed).dendrogram(all.view()).unwrap(), &tree);
+            assert_alike(
+                &params.metric(Metric::Precomputed).dendrogram(all.view()).unwrap(),
+                &tree,
+            );
         }
     }
 }
@@ -57,6 +61,9 @@ fn equal_rows_are_never_split() {
 #[test]
 fn too_many_points_are_refused() {
     let points = MAX_LINKAGE_POINTS + 1;
-    let error = LinkageParams::default().linkage(Linkage::Average).fit(Array2::zeros((points, 1)).view()).unwrap_err();
+    let error = LinkageParams::default()
+        .linkage(Linkage::Average)
+        .fit(Array2::zeros((points, 1)).view())
+        .unwrap_err();
     assert_eq!(error, Error::Limit { what: "points for linkage", limit: points - 1, got: points });
 }

@@ -62,6 +62,31 @@ Lens: TypeAlias = ArrayLike | Callable[[Floats], ArrayLike] | _Transformer
 Clusterer: TypeAlias = _BuiltIn | Callable[[Floats], ArrayLike] | _Labeller
 
 
+Metric: TypeAlias = Literal["euclidean", "manhattan", "cosine", "precomputed"]
+
+
+def _standard(points: ArrayLike, name: str, setting: float, metric: Metric) -> Floats:
+    rows = floats(points, "points", 2)
+    return _native.standard_lens(rows, name, setting, to_json(metric))
+
+
+def principal_components(points: ArrayLike, count: int = 1) -> Floats:
+    """A lens of each point's scores on the first `count` principal components."""
+    return _standard(points, "components", count, "euclidean")
+
+
+def eccentricity(
+    points: ArrayLike, order: float = 1.0, metric: Metric = "euclidean"
+) -> Floats:
+    """A lens of the power mean of each point's distances to all points."""
+    return _standard(points, "eccentricity", order, metric)
+
+
+def density(points: ArrayLike, bandwidth: float, metric: Metric = "euclidean") -> Floats:
+    """A lens of the mean Gaussian kernel between each point and all points."""
+    return _standard(points, "density", bandwidth, metric)
+
+
 def _values(lens: Any, points: Floats) -> Floats:
     if hasattr(lens, "fit_transform"):
         lens = copy.deepcopy(lens).fit_transform(points)
@@ -125,6 +150,20 @@ class Graph:
         """
         return self._native.export(format, names)
 
+    def page(
+        self,
+        title: str = "Mapper graph",
+        *,
+        names: Iterable[object] | None = None,
+        labels: Iterable[object] | None = None,
+    ) -> str:
+        """A whole HTML page of the graph, coloured by the lens or by `labels`.
+
+        `names` and `labels` each have one entry for each point.
+        """
+        texts = [own if own is None else list(map(str, own)) for own in (names, labels)]
+        return self._native.page(title, *texts)
+
     def __reduce__(self) -> tuple[Callable[[str], Self], tuple[str]]:
         return self.from_json, (self.to_json(),)
 
@@ -145,7 +184,7 @@ def graph(
 
     With `precomputed`, `points` is a square matrix of distances, and so are a bin's
     rows. The settings are the keys of `tipoff.defaults("mapper")`, as in
-    `cover={"bins": 10, "overlap": 0.3}`.
+    `cover={"bins": 10, "overlap": 0.3}`, or `bins=[10, 4]` for each dimension.
     """
     rows = floats(points, "points", 2)
     data = (rows, precomputed, _clusterer(clusterer))

@@ -1,4 +1,4 @@
-"""Persistence diagrams of grids, and distances between diagrams.
+"""Persistence diagrams of grids and point clouds, and distances between diagrams.
 
 A diagram is an array with a row of birth and death for each bar. A bar that never
 ends dies at infinity, or at minus infinity if the direction is "superlevel".
@@ -30,6 +30,29 @@ def diagrams(
     """
     chosen = to_json({"direction": direction, **settings})
     return _native.diagrams(floats(field, "field", 1, 2, 3), chosen, progress)
+
+
+def rips(
+    points: ArrayLike,
+    *,
+    max_dimension: int = 1,
+    max_edge: float | None = None,
+    precomputed: bool = False,
+    progress: Progress | None = None,
+) -> list[Floats]:
+    """The Vietoris-Rips diagram of each dimension, from 0 up to 2, as Ripser gives it.
+
+    With `precomputed`, `points` is a square matrix of distances.
+    """
+    most = None if max_edge == np.inf else max_edge
+    chosen = to_json({"max_dimension": max_dimension, "max_edge": most})
+    return _native.rips(floats(points, "points", 2), precomputed, chosen, progress)
+
+
+def delay_embedding(series: ArrayLike, dimension: int, delay: int = 1) -> Floats:
+    """A cloud whose row t holds `series` at t, t + `delay` and so on."""
+    values = floats(series, "series", 1)
+    return _native.delay_embedding(values, max(dimension, 0), max(delay, 0))
 
 
 def density(
@@ -112,3 +135,15 @@ def landscapes(
     """The first `count` persistence landscapes, one a row, at each level."""
     at = floats(levels, "levels", 1)
     return _native.landscapes(_bars(diagram), to_json(direction), at, count)
+
+
+def landscape_norm(
+    diagram: ArrayLike, order: float = 1.0, *, direction: Direction = "sublevel"
+) -> float:
+    """The exact norm of all the landscapes together."""
+    return _native.landscape_norm(_bars(diagram), to_json(direction), order)
+
+
+def entropy(diagram: ArrayLike, *, direction: Direction = "sublevel") -> float:
+    """The entropy of the finite bars' shares of their total length, in nats."""
+    return _native.entropy(_bars(diagram), to_json(direction))

@@ -1,3 +1,5 @@
+use std::collections::BTreeMap;
+
 use tipoff::mapper::MapperGraph;
 
 use super::axis::range;
@@ -41,10 +43,10 @@ fn place(canvas: &mut Canvas, count: usize, edges: &[(usize, usize)]) -> (Vec<Po
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct MapperDrawing<'a> {
-    title: &'a str,
-    graph: &'a MapperGraph,
+    pub(crate) title: &'a str,
+    pub(crate) graph: &'a MapperGraph,
     /// Each with a value for every node.
-    colourings: Vec<(&'a str, Vec<f64>)>,
+    colourings: Vec<(String, Vec<f64>)>,
     selected: &'a [usize],
 }
 
@@ -56,11 +58,24 @@ impl<'a> MapperDrawing<'a> {
 
     /// Adds a colouring by the mean of `values`, one for each point. The first is
     /// drawn; [`Section::explore`](crate::Section::explore) lets the reader choose.
-    pub fn colour(mut self, name: &'a str, values: &[f64]) -> Self {
+    pub fn colour(mut self, name: &str, values: &[f64]) -> Self {
         let nodes = self.graph.summarise(values).unwrap_or_default();
         let means = nodes.iter().map(|node| node.map_or(f64::NAN, |node| node.mean));
-        self.colourings.push((name, means.collect()));
+        self.colourings.push((name.into(), means.collect()));
         self
+    }
+
+    /// Adds a colouring by the share of each label, for the 12 commonest. There is one label for
+    /// each point.
+    pub fn labels(self, labels: &[impl AsRef<str>]) -> Self {
+        let mut counts = BTreeMap::<&str, usize>::new();
+        labels.iter().for_each(|label| *counts.entry(label.as_ref()).or_default() += 1);
+        let mut counts = Vec::from_iter(counts);
+        counts.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
+        counts.iter().take(12).fold(self, |drawing, (label, _)| {
+            let has_it = labels.iter().map(|own| f64::from(own.as_ref() == *label));
+            drawing.colour(&format!("Share of {label}"), &has_it.collect::<Vec<_>>())
+        })
     }
 
     /// Rings the nodes at these positions.
@@ -73,7 +88,7 @@ impl<'a> MapperDrawing<'a> {
         let graph = self.graph.graph();
         let nodes: Vec<_> = graph.node_weights().collect();
         let lens = nodes.iter().map(|node| node.lens.first().map_or(f64::NAN, |lens| lens.mean));
-        let own = [("Lens", lens.collect::<Vec<f64>>())];
+        let own = [("Lens".to_owned(), lens.collect::<Vec<f64>>())];
         let colourings = if self.colourings.is_empty() { &own[..] } else { &self.colourings };
 
         let mut canvas = Canvas::new(self.title, NARROW);

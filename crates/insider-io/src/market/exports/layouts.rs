@@ -15,6 +15,7 @@ const KNOWN: Export = Export {
     zone: None,
     is_one_account: false,
     has_two_sides: false,
+    hides_assignments: false,
     is_complete: true,
     is_in_sequence: false,
 };
@@ -90,15 +91,15 @@ pub(super) const EXPORTS: &[Export] = &[
             ),
             ("underlying", UNDERLYING),
             ("date", MOMENT),
-            ("price", "price"),
             ("currency", "pricecurrency"),
             ("expiry", "expirydate"),
             ("order_id", ""),
         ],
         derived: &[
-            ("investor", &[PARTY], rules::first_given),
+            ("investor", &[PARTY], rules::party),
             ("investor_name", NAME, rules::joined),
-            ("decision_maker", &[DECISION_MAKER], rules::first_given),
+            ("decision_maker", &[DECISION_MAKER], rules::party),
+            ("price", &["price"], rules::reported_price),
             ("status", &[REPORT_STATUS], rules::report_status),
             ("trade_id", &[REFERENCE, FIRM], rules::reference),
             (
@@ -124,9 +125,9 @@ pub(super) const EXPORTS: &[Export] = &[
         signature: &[PARTY],
         columns: &[("date", MOMENT)],
         derived: &[
-            ("investor", &[PARTY], rules::first_given),
+            ("investor", &[PARTY], rules::party),
             ("investor_name", NAME, rules::joined),
-            ("decision_maker", &[DECISION_MAKER], rules::first_given),
+            ("decision_maker", &[DECISION_MAKER], rules::party),
         ],
         has_two_sides: true,
         is_complete: false,
@@ -160,6 +161,7 @@ pub(super) const EXPORTS: &[Export] = &[
                 &["buysell", "quantity", "transactiontype", "notescodes code"],
                 rules::flex_side,
             ),
+            ("instrument", &["assetclass"], rules::flex_instrument),
             ("status", &["transactiontype"], rules::flex_status),
             ("trade_id", &["transactionid", "tradeid", "ibexecid execid"], rules::first_given),
             (
@@ -175,6 +177,7 @@ pub(super) const EXPORTS: &[Export] = &[
         name: "Schwab",
         signature: &["date", "action", "symbol", "quantity", "price", "feescomm"],
         columns: &[("side", "action"), ("value", "amount"), ("option_symbol", "description")],
+        hides_assignments: true,
         ..AMERICAN
     },
     Export {

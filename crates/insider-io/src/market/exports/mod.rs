@@ -2,6 +2,7 @@
 
 mod layouts;
 mod parties;
+mod restated;
 mod rules;
 
 use std::sync::Arc;
@@ -11,7 +12,7 @@ use super::{ColumnChoice, TableKind};
 use crate::spelling::date;
 use crate::spelling::text::{among, words};
 use crate::spelling::time::Zone;
-use crate::table::{Report, RowKind, TableReader};
+use crate::table::{Report, TableReader};
 use crate::{DateOrder, DecimalMark, Error};
 
 /// The most columns that one field is worked out from.
@@ -38,6 +39,7 @@ pub(super) struct Export {
     /// Whether each file is one account's, which it need not name.
     pub is_one_account: bool,
     has_two_sides: bool,
+    hides_assignments: bool,
     /// Whether all its columns and its words for buying and selling are known. No column is then
     /// judged by its cells, and any other side is no trade.
     pub is_complete: bool,
@@ -61,6 +63,8 @@ pub(super) struct Fitted {
     pub columns: Vec<(&'static str, Option<usize>)>,
     /// The columns that fields are worked out from.
     pub inputs: Vec<(&'static str, usize)>,
+    /// Whether a row is a whole order, whose fills another export may list.
+    pub lists_orders: bool,
 }
 
 struct Keys(Vec<String>);
@@ -101,10 +105,14 @@ pub(super) fn fit(
     let stated = export.columns.iter().map(|&(field, wanted)| (field, wanted, keys.find(wanted)));
     let stated = stated.filter(|(_, wanted, column)| wanted.is_empty() || column.is_some());
     let columns = stated.map(|(field, _, column)| (field, column)).collect();
-    let mut fitted = Fitted { export, width: keys.0.len(), columns, inputs: Vec::new() };
+    let mut fitted =
+        Fitted { export, width: keys.0.len(), columns, inputs: Vec::new(), lists_orders: false };
     if let Some(column) = keys.find("levelofdetail") {
         fitted.inputs.push(("level_of_detail", column));
-        keep_one_level(table, column)?;
+        fitted.lists_orders = restated::keep_one_level(table, column)?;
+    }
+    if export.hides_assignments {
+        restated::mark_assignments(table, &keys)?;
     }
     if export.has_two_sides {
         fitted.columns.push(("side", Some(table.header().width())));
@@ -143,28 +151,6 @@ impl Fitted {
             table.edit(&added, Arc::new(edit));
         }
     }
-}
-
-/// Interactive Brokers may list each fill again under its order, in lots and in sums. In an
-/// activity statement, `Trade` is a part of the `Order` above it.
-fn keep_one_level(table: &mut TableReader, column: usize) -> Result<(), Error> {
-    const LEVELS: [&str; 4] = ["execution", "confirmation", "order", "trade"];
-    let rank = |text: &str| LEVELS.iter().position(|level| level.eq_ignore_ascii_case(text));
-    let is_statement = matches!(table.report_format(), Some(Report::Statement(_)));
-    let mut best = LEVELS.len();
-    table.any_row(|row| {
-        let text = row.text(column);
-        best = rank(text).map_or(best, |rank| rank.min(best));
-        best == 0 || (is_statement && text == "Order")
-    })?;
-    let edit = move |row: &mut crate::table::Row, _: usize, _: &mut String| {
-        if !row.text(column).is_empty() && rank(row.text(column)) != Some(best) {
-            row.kind = RowKind::Restated;
-        }
-        true
-    };
-    table.edit(&[], Arc::new(edit));
-    Ok(())
 }
 
 /// The account in the name of an export, without the period and the time of saving that follow

@@ -17,6 +17,25 @@ pub(super) fn joined(cells: Cells, out: &mut String) {
     }
 }
 
+/// Joint owners are one investor, in whatever order they are listed.
+pub(super) fn party([ids, ..]: Cells, out: &mut String) {
+    if !ids.contains(';') {
+        return out.push_str(ids);
+    }
+    let mut ids: Vec<_> = ids.split(';').map(str::trim).filter(|id| !id.is_empty()).collect();
+    ids.sort_unstable();
+    out.push_str(&ids.join(" & "));
+}
+
+/// A price is pending, or does not apply, as to a gift.
+pub(super) fn reported_price([price, ..]: Cells, out: &mut String) {
+    out.push_str(match price {
+        "PNDG" => "",
+        "NOAP" => "0",
+        _ => price,
+    });
+}
+
 /// A reference is unique only within its firm.
 pub(super) fn reference([id, firm, ..]: Cells, out: &mut String) {
     if !id.is_empty() {
@@ -37,10 +56,14 @@ pub(super) fn report_status([text, ..]: Cells, out: &mut String) {
     });
 }
 
+/// Their symbols are often a company's too, as `CL` is crude oil and Colgate.
+const NOT_ON_SHARES: &str = "not shown to be on a company";
+
 /// What a CFI code (ISO 10962) classifies.
 fn classified(code: &str) -> Option<&'static str> {
     Some(match code.as_bytes() {
         [] => return None,
+        [b'O', _, _, b'F' | b'I' | b'T' | b'C' | b'N' | b'D', ..] => NOT_ON_SHARES,
         [b'O', b'C', ..] => "call",
         [b'O', b'P', ..] => "put",
         [b'O' | b'H' | b'R', ..] => "option",
@@ -48,8 +71,8 @@ fn classified(code: &str) -> Option<&'static str> {
         [b'E', b'Y', ..] => "structured product",
         [b'E' | b'C', ..] => "stock",
         [b'D', ..] => "bond",
-        [b'F', b'F' | b'X', ..] => "future",
-        [b'S' | b'J', b'E', ..] => "swap",
+        [b'F', b'F', b'S', ..] => "future",
+        [b'S' | b'J', b'E', b'S' | b'X', ..] => "swap",
         _ => "of another class",
     })
 }
@@ -72,10 +95,16 @@ pub(super) fn reported_instrument(
 
 pub(super) fn fix_instrument([kind, class, ..]: Cells, out: &mut String) {
     out.push_str(match (kind, classified(class)) {
-        ("" | "NONE" | "OPT", Some(kind)) => kind,
+        ("" | "NONE" | "OPT" | "FUT", Some(kind)) => kind,
+        ("FUT", None) => NOT_ON_SHARES,
         ("CS" | "COMMON" | "NONE", _) => "stock",
         (kind, _) => kind,
     });
+}
+
+pub(super) fn flex_instrument([class, ..]: Cells, out: &mut String) {
+    let is_on_futures = class == "FUT" || class.ends_with("Futures");
+    out.push_str(if is_on_futures { NOT_ON_SHARES } else { class });
 }
 
 pub(super) fn side_by_sign([quantity, ..]: Cells, out: &mut String) {
@@ -111,7 +140,7 @@ pub(super) fn flex_original([own, transaction, trade, ..]: Cells, out: &mut Stri
 /// The times are New York's, where a morning in Asia is still the day before.
 pub(super) fn flex_moment([moment, day, time, currency, _]: Cells, out: &mut String) {
     let moment = [" EDT", " EST"].iter().find_map(|end| moment.strip_suffix(end)).unwrap_or(moment);
-    if !moment.is_empty() && (day.is_empty() || moment.starts_with(day)) {
+    if !moment.is_empty() && (day.is_empty() || moment.starts_with(day.trim_end_matches(".0"))) {
         out.push_str(moment);
     } else {
         joined([day, if moment.is_empty() { time } else { "" }, "", "", ""], out);

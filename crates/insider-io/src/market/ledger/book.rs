@@ -1,5 +1,7 @@
 //! The gathered rows, and what has been decided about each.
 
+use insider_features::{Date, TimeOfDay};
+
 use super::{Entry, Place};
 
 /// What another row has done to this one, or this one to another.
@@ -18,6 +20,8 @@ pub(in crate::market) enum Verdict {
     Stands,
     /// Part of it is cancelled or counted in another row, and this size is left.
     Reduced(f64),
+    /// It is a correction, which stands at the moment of the trade that it replaces.
+    Moved(Date, Option<TimeOfDay>),
     /// It is not a trade, because of the row in that place.
     Dropped(Reason, Place),
 }
@@ -84,6 +88,14 @@ impl<'a> Book<'a> {
 
     pub fn reduce(&mut self, at: usize, size: f64) {
         self.verdicts[at] = Verdict::Reduced(size);
+    }
+
+    /// Gives a correction the moment of the trade `like`.
+    pub fn move_to(&mut self, at: usize, like: usize) {
+        let own = self.rows[like].date.map(|date| Verdict::Moved(date, self.rows[like].time));
+        let moved =
+            Some(self.verdicts[like]).filter(|verdict| matches!(verdict, Verdict::Moved(..)));
+        self.verdicts[at] = moved.or(own).unwrap_or_default();
     }
 
     pub fn cancel(&mut self, trade: usize, by: usize) {

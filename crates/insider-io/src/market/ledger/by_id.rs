@@ -65,10 +65,10 @@ fn targets(book: &Book, at: usize, named: &[usize]) -> Result<Vec<usize>, Doubt>
     narrow(&|other| rows[other].investor == row.investor);
     narrow(&|other| rows[other].company == row.company);
     narrow(&|other| rows[other].date <= row.date);
-    narrow(&|other| book.is_open(other));
     if !row.effect.is_trade() {
         narrow(&|other| row.terms.agrees_with(&rows[other].terms));
     }
+    narrow(&|other| book.is_open(other));
     let latest = found.iter().map(|&other| rows[other].date).max();
     found.retain(|&other| Some(rows[other].date) == latest);
     let rivals = found.windows(2).find(|pair| rows[pair[0]].holding() == rows[pair[1]].holding());
@@ -114,6 +114,9 @@ fn correct(
     if row.effect == Effect::Reference && trade.effect.is_trade() && is_mirror(&row, &trade) {
         book.cancel(target, at);
     } else {
+        if row.is_booking_time {
+            book.move_to(at, target);
+        }
         book.drop(target, Reason::Corrected, at);
         successors.insert(target, at);
     }

@@ -102,6 +102,8 @@ pub(in crate::market) struct Entry<Text> {
     pub company: Text,
     pub date: Option<Date>,
     pub time: Option<TimeOfDay>,
+    /// Whether that moment may be the one at which a correction was booked, and not the trade's.
+    pub is_booking_time: bool,
     pub terms: Terms,
     /// The sign of the quantity, where it stands beside a side.
     pub is_negative: Option<bool>,
@@ -126,6 +128,7 @@ impl<Text> Entry<Text> {
             company: convert(&self.company),
             date: self.date,
             time: self.time,
+            is_booking_time: self.is_booking_time,
             terms: self.terms,
             is_negative: self.is_negative,
             is_marked: self.is_marked,

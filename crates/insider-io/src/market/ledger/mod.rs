@@ -105,7 +105,7 @@ impl Ledger {
             Pass::Survey | Pass::Apply(_) => return Ok(false),
             Pass::Gather(held) => {
                 let mut book = Book::new(held.iter().map(|entry| entry.map(|text| &**text)));
-                withdrawals::settle(&mut book);
+                withdrawals::settle(&mut book)?;
                 repeats::across_files(&mut book, self.repeats)?;
                 repeats::by_id(&mut book);
                 orders::settle(&mut book)?;

@@ -1,10 +1,10 @@
 //! Cancellations that withdraw whatever has been reported under their own id, as MiFIR's do.
 
-use super::{Book, Effect, Reason};
+use super::{Book, Doubt, Effect, Question, Reason};
 
 /// A correction follows under the same id and may look just like its original, so only the order
 /// of the reports tells them apart.
-pub(super) fn settle(book: &mut Book) {
+pub(super) fn settle(book: &mut Book) -> Result<(), Doubt> {
     let mut rows = book.open(|row| row.is_in_sequence && !row.id.is_empty());
     rows.sort_unstable_by_key(|&at| (book.rows[at].id, book.rows[at].place));
     let groups: Vec<_> = rows.chunk_by(|&a, &b| book.rows[a].id == book.rows[b].id).collect();
@@ -18,10 +18,30 @@ pub(super) fn settle(book: &mut Book) {
             let place = book.rows[*at].place;
             place < end || (is_orphan && place.file != end.file)
         };
-        let withdrawn: Vec<_> = reports.into_iter().filter(is_withdrawn).collect();
+        let (mut withdrawn, mut standing): (Vec<usize>, Vec<usize>) =
+            reports.into_iter().partition(is_withdrawn);
+        // Beside a correction, a copy of the withdrawn report is a file that was sent again.
+        let content = |at: usize| book.rows[at].content();
+        let is_copy = |&at: &usize| {
+            book.rows[at].place.file != end.file
+                && withdrawn.iter().any(|&old| content(old) == content(at))
+        };
+        if !standing.iter().all(is_copy) {
+            let copies: Vec<_> = standing.extract_if(.., |at| is_copy(at)).collect();
+            withdrawn.extend(copies);
+        }
+        standing.sort_by_key(|&at| book.rows[at].terms.side);
+        let differ = |pair: &&[usize]| {
+            book.rows[pair[0]].terms.side == book.rows[pair[1]].terms.side
+                && content(pair[0]) != content(pair[1])
+        };
+        if let Some(pair) = standing.windows(2).find(differ) {
+            book.doubt(Question::WhichVersion, pair[1], pair[0])?;
+        }
         withdrawn.iter().for_each(|&at| book.drop(at, Reason::Cancelled, last));
         if let Some(&first) = withdrawn.first() {
             withdrawals.iter().for_each(|&at| book.drop(at, Reason::Cancels, first));
         }
     }
+    Ok(())
 }

@@ -11,10 +11,11 @@ use super::super::text_stream::{CHUNK, TextStream};
 use super::super::{Row, RowKind, Source};
 use crate::{Error, limits};
 
-pub(super) const HEADER: [&str; 16] = [
+pub(super) const HEADER: [&str; 17] = [
     "investor",
     "company",
     "date",
+    "time",
     "side",
     "quantity",
     "price",
@@ -148,7 +149,7 @@ const SLOTS: [u8; 542] = {
 #[derive(Default)]
 struct Message<'a> {
     values: [&'a str; TAGS.len()],
-    /// The parties in the roles of customer account, investor and client.
+    /// The parties in the roles of investor, customer account and client.
     clients: [&'a str; 3],
 }
 
@@ -178,7 +179,7 @@ impl<'a> Message<'a> {
         if let Some(slot) = SLOTS.get(tag).and_then(|&at| self.values.get_mut(usize::from(at))) {
             *slot = value;
         } else if tag == 452
-            && let Some(role) = ["24", "5", "3"].iter().position(|&role| role == value)
+            && let Some(role) = ["5", "24", "3"].iter().position(|&role| role == value)
         {
             self.clients[role] = self.get(448);
         }
@@ -207,26 +208,18 @@ impl<'a> Message<'a> {
         }
     }
 
-    /// The moment of the fill. A report that is days late has the time of its booking.
-    fn moment(&self, is_correction: bool) -> &'a str {
-        let (day, time) = (self.get(75), self.get(60));
-        let apart = || {
-            let date = |text| crate::spelling::date::parse(text)?.readings[0];
-            Some(date(day)?.duration_since(date(time)?).as_hours().abs())
-        };
-        match (day, time) {
-            ("", _) => self.first(&[60, 122, 52]),
-            _ if time.starts_with(day) || (!is_correction && apart() == Some(24)) => time,
-            _ => day,
-        }
-    }
-
     /// False if the message gives no row.
     fn fill(&self, row: &mut Row, line: u64, is_cut: bool) -> bool {
         let is_unclear = is_cut && self.get(35) == "8" && self.first(&[150, 39]).is_empty();
         let Some(status) = self.status().or(is_unclear.then_some("")) else { return false };
-        let others = self.clients.into_iter().chain([self.get(109)]);
-        let investor = [self.get(1)].into_iter().chain(others).find(|id| !id.is_empty());
+        let [investor, account, client] = self.clients;
+        let investor = [investor, self.get(1), account, client, self.get(109)]
+            .into_iter()
+            .find(|id| !id.is_empty());
+        let (day, time) = match self.get(75) {
+            "" => (self.first(&[60, 122, 52]), ""),
+            day => (day, self.get(60)),
+        };
         let joined;
         let company = match (self.first(&[311, 309]), self.get(65)) {
             ("", "" | "WI" | "CD") => self.first(&[55, 48]),
@@ -259,7 +252,8 @@ impl<'a> Message<'a> {
         let cells = [
             investor.unwrap_or_default(),
             company,
-            self.moment(status == "correction"),
+            day,
+            time,
             side,
             self.get(32),
             self.get(31),

@@ -82,7 +82,8 @@ impl Source for Reports {
                 }
                 (Step::Close, None) => {}
                 (Step::Close, Some(line)) if report.path.is_empty() => {
-                    report.end(row, line);
+                    super::fill(row, line, RowKind::Data, &report.cells);
+                    report.line = None;
                     return Ok(Some(true));
                 }
                 (Step::Close, Some(_)) => {
@@ -122,10 +123,10 @@ impl Fields {
         let path = &*self.path;
         let party = |side, first| Some((path.strip_prefix(side)?, first));
         let (column, joint) = match party("/Buyr", BUYER).or_else(|| party("/Sellr", SELLER)) {
-            Some(("/AcctOwnr/Id/LEI" | "/AcctOwnr/Id/Prsn/Othr/Id", first)) => (first, " & "),
+            Some(("/AcctOwnr/Id/LEI" | "/AcctOwnr/Id/Prsn/Othr/Id", first)) => (first, ";"),
             Some(("/AcctOwnr/Id/Prsn/FrstNm", first)) => (first + 1, " & "),
             Some(("/AcctOwnr/Id/Prsn/Nm", first)) => (first + 1, " "),
-            Some(("/DcsnMakr/LEI" | "/DcsnMakr/Prsn/Othr/Id", first)) => (first + 2, " & "),
+            Some(("/DcsnMakr/LEI" | "/DcsnMakr/Prsn/Othr/Id", first)) => (first + 2, ";"),
             Some(_) => return,
             None if path == "/Tx/Pric/Pric/MntryVal/Sgn" && matches!(text, "false" | "0") => {
                 return self.cells[PRICE].insert(0, '-');
@@ -141,19 +142,6 @@ impl Fields {
         let cell = &mut self.cells[column];
         cell.extend([if cell.is_empty() { "" } else { joint }, text]);
         self.bytes += text.len();
-    }
-
-    fn end(&mut self, row: &mut Row, line: u64) {
-        // A joint account is one investor, in whatever order its owners are listed.
-        for at in [BUYER, BUYER + 2, SELLER, SELLER + 2] {
-            if self.cells[at].contains('&') {
-                let mut ids: Vec<_> = self.cells[at].split(" & ").collect();
-                ids.sort_unstable();
-                self.cells[at] = ids.join(" & ");
-            }
-        }
-        super::fill(row, line, RowKind::Data, &self.cells);
-        self.line = None;
     }
 }
 
@@ -175,7 +163,7 @@ fn column(path: &str) -> Option<usize> {
         "/Tx/TradDt" => Some(9),
         "/Tx/Qty/Unit" => Some(10),
         "/Tx/Qty/MntryVal" | "/Tx/Qty/NmnlVal" => Some(11),
-        "/Tx/Pric/Pric/MntryVal/Amt" => Some(PRICE),
+        "/Tx/Pric/Pric/MntryVal/Amt" | "/Tx/Pric/NoPric/Pdg" => Some(PRICE),
         "/FinInstrm/Id" | "/FinInstrm/Othr/FinInstrmGnlAttrbts/Id" => Some(15),
         "/FinInstrm/Othr/FinInstrmGnlAttrbts/ClssfctnTp" => Some(16),
         "/AddtlAttrbts/SctiesFincgTxInd" => Some(22),
