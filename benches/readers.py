@@ -46,7 +46,9 @@ def mifir_xml(f: Fill) -> str:
     key = f"<TxId>T{f.id}</TxId><ExctgPty>FIRM00000000000000001</ExctgPty>"
     if f.cancels:
         return f"<Tx><Cxl>{key}</Cxl></Tx>\n"
-    buyer, seller = (f"<AcctOwnr><Id><LEI>{p}</LEI></Id></AcctOwnr>" for p in parties(f))
+    buyer, seller = (
+        f"<AcctOwnr><Id><LEI>{p}</LEI></Id></AcctOwnr>" for p in parties(f)
+    )
     return (
         f"<Tx><New>{key}<Buyr>{buyer}</Buyr><Sellr>{seller}</Sellr><Tx><TradDt>{f.day}T{f.clock}Z"
         f"</TradDt><TradgCpcty>DEAL</TradgCpcty><Qty><Unit>{f.size}</Unit></Qty><Pric><Pric>"

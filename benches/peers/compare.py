@@ -10,7 +10,16 @@ import tempfile
 from pathlib import Path
 
 from harness import TARGET, Workload, ours, run_on
-from workloads import boosting, cascades, causal, mapper, nsga, screen, topology, untuned
+from workloads import (
+    boosting,
+    cascades,
+    causal,
+    mapper,
+    nsga,
+    screen,
+    topology,
+    untuned,
+)
 
 GROUPS = screen, mapper, topology, cascades, boosting, causal, nsga, untuned
 WORKLOADS = {each.name: each for group in GROUPS for each in group.WORKLOADS}

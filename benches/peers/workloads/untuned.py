@@ -39,11 +39,15 @@ def sphere(rows: int) -> Tables:
 
 def circle(rows: int) -> Tables:
     angles = rng().uniform(0, 2 * np.pi, rows)
-    return {"x": np.c_[np.cos(angles), np.sin(angles)] + 0.1 * table(rows, 5)["x"][:, :2]}
+    return {
+        "x": np.c_[np.cos(angles), np.sin(angles)] + 0.1 * table(rows, 5)["x"][:, :2]
+    }
 
 
 def smooth() -> Tables:
-    field = import_module("scipy.ndimage").gaussian_filter(rng().normal(size=(96,) * 3), 4)
+    field = import_module("scipy.ndimage").gaussian_filter(
+        rng().normal(size=(96,) * 3), 4
+    )
     return {"x": field.reshape(96, -1)}
 
 
@@ -57,8 +61,8 @@ def sklearn(path: str, **settings: Any) -> Any:
 
 
 def lengths(diagrams: Any) -> list[float]:
-    bars = [np.diff(diagram).ravel() for diagram in diagrams]
-    return [float(own[own < 1e100].sum(dtype=float)) for own in bars]
+    bars = [np.diff(diagram).ravel().astype(float) for diagram in diagrams]
+    return [float(own[own < 1e100].sum()) for own in bars]
 
 
 def grid_dbscan(radius: float, x: Any, **_: Any) -> Any:
@@ -70,9 +74,9 @@ def linkage(method: str, x: Any, **_: Any) -> Any:
     return import_module("fastcluster").linkage_vector(x, method)[:, 2].sum()
 
 
-def classifier(path: str, folder: Path) -> Timed:
+def classifier(path: str, folder: Path, **settings: Any) -> Timed:
     x, y = read(folder, "x"), read(folder, "y").ravel()
-    seconds, model = best_time(lambda: sklearn(path).fit(x, y))
+    seconds, model = best_time(lambda: sklearn(path, **settings).fit(x, y))
     return seconds, model.score(x, y)
 
 
@@ -115,7 +119,11 @@ def kiddo(count: int, folder: Path) -> Timed:
 
 
 def kmeans(settings: dict[str, Any], x: Any, **_: Any) -> Any:
-    return sklearn("cluster.KMeans", n_clusters=8, random_state=0, **settings).fit(x).inertia_
+    return (
+        sklearn("cluster.KMeans", n_clusters=8, random_state=0, **settings)
+        .fit(x)
+        .inertia_
+    )
 
 
 def silhouette(x: Any, y: Any, **_: Any) -> Any:
@@ -123,7 +131,9 @@ def silhouette(x: Any, y: Any, **_: Any) -> Any:
 
 
 def lof(x: Any, **_: Any) -> Any:
-    return -sklearn("neighbors.LocalOutlierFactor").fit(x).negative_outlier_factor_.sum()
+    return (
+        -sklearn("neighbors.LocalOutlierFactor").fit(x).negative_outlier_factor_.sum()
+    )
 
 
 def isolation(x: Any, **_: Any) -> Any:
@@ -172,7 +182,9 @@ def write_narrow(rows: int, tested: int, folder: Path) -> None:
 
 def write_booster(folder: Path) -> None:
     write_narrow(20_000, 100_000, folder)
-    model = boosting.fit_xgboost(*boosting.read_table(folder, "train"), boosting.SETTINGS)
+    model = boosting.fit_xgboost(
+        *boosting.read_table(folder, "train"), boosting.SETTINGS
+    )
     model.save_model(folder / "theirs.json")
 
 
@@ -180,7 +192,9 @@ def xgboost_predict(folder: Path) -> Timed:
     load = import_module("xgboost").Booster
     model = load({"nthread": threads()}, model_file=folder / "theirs.json")
     x = boosting.read_table(folder, "test")[0]
-    seconds, margins = best_time(lambda: model.inplace_predict(x, predict_type="margin"))
+    seconds, margins = best_time(
+        lambda: model.inplace_predict(x, predict_type="margin")
+    )
     return seconds, margins.tolist()
 
 
@@ -202,6 +216,8 @@ WORKLOADS = [
             partial(blobs, 200_000, columns),
             ("dbscan", {"radius": radius}),
             {"PyPI's dbscan": call(grid_dbscan, radius)},
+            # It misses a few points that scikit-learn and we find.
+            0.005,
         )
         for columns, radius in [(3, 1.2), (2, 0.3), (2, 0.05), (3, 0.2)]
     ),
@@ -224,7 +240,11 @@ WORKLOADS = [
         )
         for name, own, theirs in [
             ("default stopping", {}, {}),
-            ("50 rounds", {"max_iterations": 50, "tolerance": 0}, {"max_iter": 50, "tol": 0}),
+            (
+                "50 rounds",
+                {"max_iterations": 50, "tolerance": 0},
+                {"max_iter": 50, "tol": 0},
+            ),
         ]
     ),
     *(
@@ -242,7 +262,12 @@ WORKLOADS = [
         ("silhouette", "euclidean"),
         {"scikit-learn": call(silhouette)},
     ),
-    workload("LOF, 15,000 × 30", partial(blobs, 15_000, 30), ("lof", {}), {"scikit-learn": call(lof)}),
+    workload(
+        "LOF, 15,000 × 30",
+        partial(blobs, 15_000, 30),
+        ("lof", {}),
+        {"scikit-learn": call(lof)},
+    ),
     workload(
         "Isolation forest, 200,000 × 10",
         partial(blobs, 200_000, 10),
@@ -264,7 +289,7 @@ WORKLOADS = [
         "Linear SVM, 5,000 × 20, ours with Platt scaling",
         partial(table, 5000, 20),
         ("svm", {"kernel": "linear"}),
-        {"liblinear": partial(classifier, "svm.LinearSVC")},
+        {"liblinear": partial(classifier, "svm.LinearSVC", loss="hinge")},
         0.01,
     ),
     workload(
@@ -310,8 +335,18 @@ WORKLOADS = [
         relative_gap,
         1e-9,
     ),
-    workload("1-D persistence, a walk of 2 million", walk, ("grid", [2_000_000]), {"GUDHI": call(gudhi_line)}),
-    workload("3-D persistence, a smooth 96³ field", smooth, ("grid", [96] * 3), {"CubicalRipser": call(cubical_ripser)}),
+    workload(
+        "1-D persistence, a walk of 2 million",
+        walk,
+        ("grid", [2_000_000]),
+        {"GUDHI": call(gudhi_line)},
+    ),
+    workload(
+        "3-D persistence, a smooth 96³ field",
+        smooth,
+        ("grid", [96] * 3),
+        {"CubicalRipser": call(cubical_ripser)},
+    ),
     *(
         workload(
             f"Rips to dimension {dimension}, {name}",

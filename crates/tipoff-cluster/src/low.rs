@@ -28,6 +28,25 @@ pub(crate) fn build(x: ArrayView2<f64>) -> Option<Box<dyn LowTree>> {
     }
 }
 
+/// The rows along a Z-order curve, so that one query finds in the cache what the last has read.
+pub(crate) fn z_order(x: ArrayView2<f64>) -> Vec<usize> {
+    let bits = 16 / x.ncols();
+    let spread: Vec<u16> = (0..1_u16 << bits)
+        .map(|cell| (0..bits).map(|bit| (cell >> bit & 1) << (bit * x.ncols())).sum())
+        .collect();
+    let mut keys: Vec<_> = (0..x.nrows()).map(|row| (0_u16, row)).collect();
+    for (axis, column) in x.columns().into_iter().enumerate() {
+        let (low, high) =
+            column.fold((f64::MAX, f64::MIN), |ends, &at| (ends.0.min(at), ends.1.max(at)));
+        let scale = (spread.len() - 1) as f64 / (high - low);
+        for (key, at) in keys.iter_mut().zip(column) {
+            key.0 |= spread[(((at - low) * scale) as usize).min(spread.len() - 1)] << axis;
+        }
+    }
+    keys.sort_unstable_by_key(|key| key.0);
+    keys.into_iter().map(|key| key.1).collect()
+}
+
 impl<const K: usize> LowTree for ImmutableKdTree<f64, K> {
     fn nearest(&self, query: &[f64], count: NonZero<usize>, visit: &mut dyn FnMut(usize, f64)) {
         let query = std::array::from_fn(|axis| query[axis]);

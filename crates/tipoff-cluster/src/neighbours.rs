@@ -1,7 +1,7 @@
 use std::num::NonZero;
 
 use fearless_simd::{Level, dispatch};
-use ndarray::{ArrayView1, ArrayView2, Axis};
+use ndarray::{Array2, ArrayView1, ArrayView2, Axis};
 use rayon::prelude::*;
 use tipoff_core::{Stage, Watch};
 
@@ -135,13 +135,21 @@ impl NeighbourIndex {
     ) -> Result<Vec<Vec<Neighbour>>, Error> {
         self.check(queries)?;
         let stage = Stage::new("finding neighbours", queries.nrows(), &watch);
+        let order = match self.method {
+            Method::Low(_) => low::z_order(queries),
+            _ => (0..queries.nrows()).collect(),
+        };
+        let search = |rows: &[usize]| {
+            let queries = Array2::from_shape_fn((rows.len(), self.columns), |(at, axis)| {
+                queries[[rows[at], axis]]
+            });
+            let found: Vec<_> =
+                queries.outer_iter().map(|query| self.nearest_to(query, count)).collect();
+            stage.advance(rows.len()).map(|()| found)
+        };
+        let batches: Vec<_> = order.par_chunks(BATCH).map(search).collect::<Result<_, _>>()?;
         let mut found = vec![Vec::new(); queries.nrows()];
-        found.par_chunks_mut(BATCH).enumerate().try_for_each(|(batch, found)| {
-            for (row, found) in (batch * BATCH..).zip(found.iter_mut()) {
-                *found = self.nearest_to(queries.row(row), count);
-            }
-            stage.advance(found.len())
-        })?;
+        batches.into_iter().flatten().zip(order).for_each(|(own, row)| found[row] = own);
         Ok(found)
     }
 

@@ -31,10 +31,7 @@ pub fn mapper_page(drawing: &MapperDrawing, points: Option<&Table>) -> Page {
     let numbered = Table::over(&numbers).column("point", |&number| number).finish();
     let points = points.map_or_else(|| PageTable::new(&numbered), PageTable::new);
     let caption = "A circle is a cluster, and a line joins two that share points.";
-    section.explore(
-        vec![(drawing.figure(), caption.into())],
-        points,
-    );
+    section.explore(vec![(drawing.figure(), caption.into())], points);
     Page::new(drawing.title, [section])
 }
 

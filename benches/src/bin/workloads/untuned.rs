@@ -119,9 +119,11 @@ pub fn run(folder: &Path, task: &str, settings: &str) -> Result {
         "lof" => {
             timed(settings, |params: &LofParams| Ok(params.fit(x)?.training_scores().sum()), plain)
         }
-        "isolation" => {
-            timed(settings, |params: &IsolationForestParams| Ok(params.fit(x)?.scores(x)?.sum()), plain)
-        }
+        "isolation" => timed(
+            settings,
+            |params: &IsolationForestParams| Ok(params.fit(x)?.scores(x)?.sum()),
+            plain,
+        ),
         "logistic" => classify::<LogisticParams>(folder, x, settings),
         "svm" => classify::<SvmParams>(folder, x, settings),
         "forest" => {

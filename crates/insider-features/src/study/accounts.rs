@@ -143,7 +143,7 @@ fn is_placeholder(letters: &str) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use crate::{Market, Side, Trade};
+    use crate::study::{Market, Side, Trade};
 
     #[test]
     fn a_decision_maker_joins_their_accounts_and_their_own() {

@@ -17,10 +17,16 @@ pub(super) fn apply(ledger: &mut Ledger, at: usize, start: usize, notes: &Notes)
     let is_live = |&row: &usize| {
         !matches!(ledger.rows[row].status, RowStatus::Amended(_) | RowStatus::Repeated(_))
     };
-    let mut own: Vec<usize> = (0..start)
-        .filter(is_live)
-        .filter(|&row| ledger.at(row).0.shares_owner(amendment))
-        .collect();
+    // Only a row that shares some date with the amendment can be meant.
+    let near = (-DATE_SLACK_HOURS / 24..=DATE_SLACK_HOURS / 24)
+        .map(|days| amendment.amends?.checked_add(jiff::Span::new().days(days)).ok());
+    let dates = near.chain([amendment.period]).filter(Option::is_some);
+    let dates = dates.chain((start..ledger.rows.len()).map(|row| ledger.at(row).1.date.value()));
+    let mut own: Vec<usize> =
+        dates.filter_map(|date| ledger.by_date.get(&date)).flatten().copied().collect();
+    own.retain(|row| is_live(row) && ledger.at(*row).0.shares_owner(amendment));
+    own.sort_unstable();
+    own.dedup();
     let distance = |row: usize| distance(ledger.at(row).0, amendment);
     let nearest = own.iter().filter_map(|&row| distance(row)).min();
     let mut originals: Vec<usize> =

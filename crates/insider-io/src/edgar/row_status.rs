@@ -129,7 +129,14 @@ impl Line {
 
 /// The transactions of one issuer's `filings`, which begin at position `first`, originals first.
 pub(super) fn resolve(filings: &[Filing], first: usize) -> Vec<Transaction> {
-    let mut ledger = Ledger { filings, first, rows: Vec::new(), by_day: HashMap::default() };
+    let mut ledger = Ledger {
+        filings,
+        first,
+        rows: Vec::new(),
+        by_day: HashMap::default(),
+        by_date: HashMap::default(),
+    };
+    let has_amendment = filings.iter().any(Filing::is_amendment);
     for (at, filing) in filings.iter().enumerate() {
         let start = ledger.rows.len();
         let lines = filing.lines.iter().enumerate().filter(|(_, line)| !line.is_holding);
@@ -152,6 +159,22 @@ pub(super) fn resolve(filings: &[Filing], first: usize) -> Vec<Transaction> {
             super::amend::apply(&mut ledger, at, start, &notes);
         }
         ledger.drop_repeats(start);
+        for row in (start..ledger.rows.len()).filter(|_| has_amendment) {
+            let dates = [
+                filing.day(),
+                filing.accepted.map(|moment| moment.date()),
+                filing.amends,
+                filing.period,
+            ];
+            let mut dates: Vec<_> = dates
+                .into_iter()
+                .filter(Option::is_some)
+                .chain([ledger.at(row).1.date.value()])
+                .collect();
+            dates.sort_unstable();
+            dates.dedup();
+            dates.into_iter().for_each(|date| ledger.by_date.entry(date).or_default().push(row));
+        }
     }
     ledger.rows
 }
@@ -200,6 +223,8 @@ pub(super) struct Ledger<'a> {
     pub rows: Vec<Transaction>,
     /// The trades of earlier filings, by day and whole shares.
     by_day: HashMap<(&'a str, Option<i64>), Vec<usize>>,
+    /// The rows of earlier filings, under their own date and each of their filing's.
+    pub by_date: HashMap<Option<Date>, Vec<usize>>,
 }
 
 impl<'a> Ledger<'a> {

@@ -291,7 +291,7 @@ pub(super) fn refuse(doubt: Doubt, located: &Located, report: &TableReport) -> E
         Question::WhichOriginal => (
             format!("this correction could replace {other} or another trade of that day"),
             "name the column with the original's id with `ReadParams::columns trades.original_id=HEADER`, or \
-             leave rows out with `ReadParams::filters COLUMN!=VALUE`"
+             leave one of these two rows out with `ReadParams::filters COLUMN!=VALUE`"
                 .into(),
         ),
         Question::UnknownSide => (

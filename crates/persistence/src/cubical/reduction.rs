@@ -16,14 +16,20 @@ impl Reduction {
     }
 
     /// Reduces a column by the earlier ones, and returns its last row, if any is left.
-    pub fn add_column(&mut self, rows: impl Iterator<Item = u32>) -> Option<u32> {
+    pub fn add_column(&mut self, rows: impl Iterator<Item = u32> + Clone) -> Option<u32> {
+        // Most columns are reduced as they come.
+        let (last, start) = (rows.clone().max()?, self.entries.len());
+        if self.columns[last as usize].is_none() {
+            self.entries.extend(rows.filter(|&row| row != last));
+            self.columns[last as usize] = Some((start, (self.entries.len() - start) as u32));
+            return Some(last);
+        }
         self.working.extend(rows);
         let mut pivot = self.pop_last()?;
         while let Some(rest) = self.rest_of_column(pivot) {
             self.working.extend(&self.entries[rest]);
             pivot = self.pop_last()?;
         }
-        let start = self.entries.len();
         while let Some(row) = self.pop_last() {
             self.entries.push(row);
         }

@@ -25,10 +25,12 @@ pub(super) fn pair(
     let mut components = Components::new(complex.ranks.len() + 1);
 
     let mut edges = complex.in_order(1);
-    edges.retain(|&Placed(bits)| {
-        let (edge, [a, b]) = (bits & CELL, complex.either_side(Placed(bits)));
+    edges.retain(|&edge| {
+        let [a, b] = complex.either_side(edge);
         let younger = components.merge(a, b, |vertex| complex.entry(vertex));
-        younger.inspect(|&vertex| complex.record(sweep, 0, vertex, edge)).is_none()
+        younger
+            .inspect(|&vertex| complex.record(sweep, 0, complex.ranks[vertex as usize], edge.rank))
+            .is_none()
     });
     sweep.record(0, sweep.entry(complex.voxel(components.oldest(0))), Entry::NEVER);
     stage.advance(1)?;
@@ -38,29 +40,35 @@ pub(super) fn pair(
 
     let mut squares = complex.in_order(2);
     squares.reverse();
-    squares.retain(|&Placed(bits)| {
-        let (square, [a, b]) = (bits & CELL, complex.either_side(Placed(bits)));
+    squares.retain(|&square| {
+        let [a, b] = complex.either_side(square);
         let born = |cube| if cube == outside { 0 } else { !complex.entry(cube) };
         let younger = components.merge(a, b, born);
-        younger.inspect(|&cube| complex.record(sweep, 2, square, cube)).is_none()
+        younger
+            .inspect(|&cube| complex.record(sweep, 2, square.rank, complex.ranks[cube as usize]))
+            .is_none()
     });
     drop(components);
     stage.advance(1)?;
 
     let mut row_of = vec![None; complex.ranks.len()];
     for (row, &edge) in edges.iter().enumerate() {
-        row_of[(edge.0 & CELL) as usize] = std::num::NonZero::new(row as u32 + 1);
+        row_of[edge.cell() as usize] = std::num::NonZero::new(row as u32 + 1);
     }
     let mut reduction = Reduction::new(edges.len());
     let stage = Stage::new("finding loops", squares.len(), watch);
     for batch in squares.rchunks(1 << 14) {
-        for placed in batch.iter().rev() {
-            let square = placed.0 & CELL;
-            let strides = [1, 2].map(|turn| complex.strides[(placed.axis() + turn) % 3]);
-            let sides = strides.into_iter().flat_map(|stride| [square - stride, square + stride]);
-            let rows = sides.filter_map(|edge| row_of[edge as usize]).map(|row| row.get() - 1);
+        // Fetching a batch first lets its cache misses overlap.
+        let rows_of = |square: &Placed| {
+            let [a, b] = [1, 2].map(|turn| complex.strides[(square.axis() + turn) % 3]);
+            let cell = square.cell();
+            [cell - a, cell + a, cell - b, cell + b].map(|edge| row_of[edge as usize])
+        };
+        let columns: Vec<_> = batch.iter().map(rows_of).collect();
+        for (placed, rows) in batch.iter().zip(columns).rev() {
+            let rows = rows.into_iter().flatten().map(|row| row.get() - 1);
             if let Some(row) = reduction.add_column(rows) {
-                complex.record(sweep, 1, edges[row as usize].0 & CELL, square);
+                complex.record(sweep, 1, edges[row as usize].rank, placed.rank);
             }
         }
         stage.advance(batch.len())?;
@@ -71,14 +79,21 @@ pub(super) fn pair(
 /// The bits of a [`Placed`] that number the cell.
 const CELL: u32 = (1 << 28) - 1;
 
-/// An edge with the axis along it, or a square with the axis across it. The two highest bits say
+/// An edge with the axis along it, or a square with the axis across it. The two highest `bits` say
 /// whether it is the first and whether it is the last cell on that axis.
 #[derive(Clone, Copy)]
-struct Placed(u32);
+struct Placed {
+    bits: u32,
+    rank: u32,
+}
 
 impl Placed {
     fn axis(self) -> usize {
-        (self.0 >> 28 & 3) as usize
+        (self.bits >> 28 & 3) as usize
+    }
+
+    fn cell(self) -> u32 {
+        self.bits & CELL
     }
 }
 
@@ -121,19 +136,23 @@ impl Complex {
         self.voxels[self.ranks[cell as usize] as usize] as usize
     }
 
+    /// `birth` and `death` are ranks.
+    #[inline]
     fn record(&self, sweep: &mut Sweep, dimension: usize, birth: u32, death: u32) {
-        if sweep.wants(dimension) && self.ranks[birth as usize] != self.ranks[death as usize] {
-            sweep.record(dimension, sweep.entry(self.voxel(birth)), sweep.entry(self.voxel(death)));
+        if birth != death && sweep.wants(dimension) {
+            let [birth, death] =
+                [birth, death].map(|rank| sweep.entry(self.voxels[rank as usize] as usize));
+            sweep.record(dimension, birth, death);
         }
     }
 
     /// The edges or the squares in order of entry, by a counting sort.
     fn in_order(&self, dimension: u32) -> Vec<Placed> {
         let mut starts = vec![0_u32; self.voxels.len() + 1];
-        let rank = |placed: Placed| self.ranks[(placed.0 & CELL) as usize] as usize;
+        let rank = |placed: Placed| placed.rank as usize;
         self.each(dimension, |placed| starts[rank(placed) + 1] += 1);
         (1..starts.len()).for_each(|at| starts[at] += starts[at - 1]);
-        let mut sorted = vec![Placed(0); starts[self.voxels.len()] as usize];
+        let mut sorted = vec![Placed { bits: 0, rank: 0 }; starts[self.voxels.len()] as usize];
         self.each(dimension, |placed| {
             sorted[starts[rank(placed)] as usize] = placed;
             starts[rank(placed)] += 1;
@@ -150,7 +169,11 @@ impl Complex {
             for column in (first..columns).step_by(2) {
                 let at = [plane, row, column][axis];
                 let ends = u32::from(at == 0) << 30 | u32::from(at + 1 == self.shape[axis]) << 31;
-                visit(Placed((line * columns + column) | (axis as u32) << 28 | ends));
+                let cell = line * columns + column;
+                visit(Placed {
+                    bits: cell | (axis as u32) << 28 | ends,
+                    rank: self.ranks[cell as usize],
+                });
             }
         }
     }
@@ -158,10 +181,10 @@ impl Complex {
     /// The two next cells along its axis. The outside is numbered after the last.
     fn either_side(&self, placed: Placed) -> [u32; 2] {
         let (cell, stride, outside) =
-            (placed.0 & CELL, self.strides[placed.axis()], self.ranks.len() as u32);
+            (placed.cell(), self.strides[placed.axis()], self.ranks.len() as u32);
         [
-            if placed.0 >> 30 & 1 == 0 { cell - stride } else { outside },
-            if placed.0 >> 31 == 0 { cell + stride } else { outside },
+            if placed.bits >> 30 & 1 == 0 { cell - stride } else { outside },
+            if placed.bits >> 31 == 0 { cell + stride } else { outside },
         ]
     }
 }

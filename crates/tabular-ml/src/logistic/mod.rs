@@ -28,7 +28,7 @@ const QUASI_NEWTON_STEPS: usize = 25;
 pub struct LogisticParams {
     /// The inverse of the penalty, above 0. Default 1.
     pub c: f64,
-    /// Stop once a step promises less than this fall in the mean loss. Above 0; default 1e-10.
+    /// Stop once a step promises less than this fall in the mean loss. Above 0; default 1e-8.
     pub tolerance: f64,
     /// The most steps, at least 1. Default 100.
     pub max_iterations: usize,
@@ -38,7 +38,7 @@ setters!(LogisticParams { c: f64, tolerance: f64, max_iterations: usize });
 
 impl Default for LogisticParams {
     fn default() -> Self {
-        Self { c: 1.0, tolerance: 1e-10, max_iterations: 100 }
+        Self { c: 1.0, tolerance: 1e-8, max_iterations: 100 }
     }
 }
 

@@ -26,6 +26,7 @@
 mod interaction;
 mod interventional;
 mod ledger;
+mod linear;
 mod named;
 mod paths;
 mod quadrature;

@@ -7,7 +7,7 @@ use tipoff_core::{Watch, setters, stream, unwatched};
 
 use super::sampling::Game;
 use super::trees::interaction_cells;
-use super::{Baseline, MAX_BACKGROUND, SamplingParams, Shap, TreeExplainer, Unit};
+use super::{Baseline, MAX_BACKGROUND, SamplingParams, Shap, TreeExplainer, Unit, linear};
 use crate::cases::rows_by_key;
 use crate::check::{require, require_at_least};
 use crate::pipeline::{Model, Pipeline};
@@ -18,10 +18,11 @@ use crate::{Error, Frame};
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum ShapMethod {
-    /// Path-dependent values for a model of trees, and sampling for any other.
+    /// Exact values for a model of trees (path-dependent) or a logistic regression, and sampling
+    /// for any other.
     #[default]
     Auto,
-    /// Exact values of a model of trees against background rows.
+    /// Exact values of a model of trees or a logistic regression against background rows.
     Interventional,
     /// Sampled values of the probability, for any model.
     Sampling,
@@ -35,7 +36,8 @@ pub struct ShapParams {
     /// Default [`ShapMethod::Auto`].
     pub method: ShapMethod,
     /// The background rows to draw. By default 100 for interventional values, which take up to
-    /// [`MAX_BACKGROUND`], and the default [`SamplingParams::samples`] for sampling.
+    /// [`MAX_BACKGROUND`], the default [`SamplingParams::samples`] for sampling, and all of them
+    /// for a logistic regression under [`ShapMethod::Auto`].
     pub samples: Option<usize>,
     /// Default 0.
     pub seed: u64,
@@ -103,7 +105,7 @@ impl ShapParams {
     ///
     /// # Errors
     /// Those of [`Pipeline::predict`]; [`Error::TooFew`] without rows; [`Error::Param`] for
-    /// `samples` out of range, for interventional values of a model that has no trees, or for
+    /// `samples` out of range, for interventional values of a model that has no exact ones, or for
     /// sampled values of a regression.
     pub fn explain(&self, model: &Pipeline, frame: &Frame) -> Result<Explanation, Error> {
         self.explain_with(model, frame, frame, unwatched)
@@ -141,7 +143,7 @@ impl ShapParams {
     ///
     /// # Errors
     /// Those of [`Self::explain`] and [`TreeExplainer::interactions`], and [`Error::Param`] if
-    /// the values would be sampled.
+    /// the values would be sampled or the model has no trees.
     pub fn interactions(&self, model: &Pipeline, frame: &Frame) -> Result<Array3<f64>, Error> {
         self.interactions_with(model, frame, frame, unwatched)
     }
@@ -158,18 +160,23 @@ impl ShapParams {
         watch: impl Watch,
     ) -> Result<Array3<f64>, Error> {
         let job = Job::new(self, model, frame, background)?;
-        let need = "asked of exact values, which only a model of trees has";
-        require(job.is_exact(), "interactions", need, ShapMethod::Sampling)?;
+        let need = "asked of the exact values of a model of trees";
+        require(job.is_exact() && !is_linear(model), "interactions", need, self.method)?;
         let mut all = interaction_cells(frame.rows(), job.features)?;
         for rows in job.rows_by_model() {
             let x = job.x.select(Axis(0), &rows);
-            let part = job.explainer(rows[0])?.0.interactions_with(x.view(), &watch)?;
+            let explainer = job.explainer(model.model_of(job.task(rows[0])).0)?;
+            let part = explainer.interactions_with(x.view(), &watch)?;
             for (&row, values) in rows.iter().zip(part.outer_iter()) {
                 all.index_axis_mut(Axis(0), row).assign(&values);
             }
         }
         Ok(all)
     }
+}
+
+fn is_linear(model: &Pipeline) -> bool {
+    matches!(model.model_of(None).0, Model::Logistic(_))
 }
 
 struct Job<'a> {
@@ -194,8 +201,10 @@ impl<'a> Job<'a> {
         let ShapParams { method, samples, seed } = *params;
         let (encoder, rows) = (model.encoder(), background.rows());
         require_at_least("rows", 1, frame.rows())?;
+        require_at_least("background rows", usize::from(is_linear(model)), rows)?;
         let samples = match method {
             ShapMethod::Interventional => samples.unwrap_or(100),
+            ShapMethod::Auto if is_linear(model) => samples.unwrap_or(rows),
             _ => samples.unwrap_or(SamplingParams::default().samples),
         };
         let drawn = index::sample(&mut stream(seed, 0), rows, samples.min(rows)).into_vec();
@@ -214,7 +223,10 @@ impl<'a> Job<'a> {
     fn is_exact(&self) -> bool {
         match self.method {
             ShapMethod::Auto => {
-                matches!(self.model.model_of(None).0, Model::Booster(_) | Model::Forest(_))
+                matches!(
+                    self.model.model_of(None).0,
+                    Model::Booster(_) | Model::Forest(_) | Model::Logistic(_)
+                )
             }
             method => method == ShapMethod::Interventional,
         }
@@ -228,11 +240,10 @@ impl<'a> Job<'a> {
         rows_by_key(self.x.nrows(), |row| self.task(row))
     }
 
-    /// The explainer of the model that scores `row`, and what the pipeline adds to its log-odds.
-    fn explainer(&self, row: usize) -> Result<(TreeExplainer<'a>, f64), Error> {
-        let (explainer, offset) = match self.model.model_of(self.task(row)) {
-            (Model::Booster(booster), offset) => (TreeExplainer::from(booster), offset),
-            (Model::Forest(forest), offset) => (TreeExplainer::from(forest), offset),
+    fn explainer(&self, model: &'a Model) -> Result<TreeExplainer<'a>, Error> {
+        let explainer = match model {
+            Model::Booster(booster) => TreeExplainer::from(booster),
+            Model::Forest(forest) => TreeExplainer::from(forest),
             _ => {
                 let need = "sampling for a model that is not made of trees";
                 return Err(Error::Param { name: "method", need, got: "interventional".into() });
@@ -240,10 +251,8 @@ impl<'a> Job<'a> {
         };
         let explainer = explainer.owned_by(&self.owners, self.features);
         match self.method {
-            ShapMethod::Interventional => {
-                Ok((explainer.background(self.background.view())?, offset))
-            }
-            _ => Ok((explainer, offset)),
+            ShapMethod::Interventional => explainer.background(self.background.view()),
+            _ => Ok(explainer),
         }
     }
 
@@ -258,8 +267,18 @@ impl<'a> Job<'a> {
             baseline: Baseline::Training,
         };
         for rows in self.rows_by_model() {
-            let (explainer, offset) = self.explainer(rows[0])?;
-            let part = explainer.explain_with(self.x.select(Axis(0), &rows).view(), watch)?;
+            let x = self.x.select(Axis(0), &rows);
+            let (model, offset) = self.model.model_of(self.task(rows[0]));
+            let part = match model {
+                Model::Logistic(model) => linear::explain(
+                    model,
+                    x.view(),
+                    self.background.view(),
+                    &self.owners,
+                    self.features,
+                ),
+                _ => self.explainer(model)?.explain_with(x.view(), watch)?,
+            };
             let shift = if part.unit == Unit::LogOdds { offset } else { 0.0 };
             let is_uncorrected = shift != offset || all.unit == Unit::Votes;
             all.unit = if is_uncorrected { Unit::Votes } else { part.unit };

@@ -6,26 +6,17 @@ use rayon::prelude::*;
 use super::Tree;
 
 /// Rows that go through a shallow tree in step.
-const LANES: usize = 8;
+const LANES: usize = 16;
 /// In a deeper tree, rows that have reached their leaves are set aside instead of waiting.
-const SHALLOW: usize = 8;
+const SHALLOW: usize = 7;
 
 /// A node in 16 bytes. A leaf's threshold is NaN, which sends every value to the leaf itself.
 #[derive(Clone, Copy)]
 struct Step {
     threshold: f64,
-    /// Twice the column, plus one if a missing value goes left.
-    column: u32,
+    /// The line of cells to read.
+    line: u32,
     right: u32,
-}
-
-impl Step {
-    /// With `GAPS`, a row has each cell twice: with NaN as +∞, and as −∞.
-    #[inline(always)]
-    fn next<const GAPS: bool>(self, cells: &[f64], start: usize) -> u32 {
-        let column = self.column as usize >> u8::from(!GAPS);
-        self.right - u32::from(cells[start + column] < self.threshold)
-    }
 }
 
 struct Flat {
@@ -35,52 +26,61 @@ struct Flat {
 }
 
 impl Flat {
-    fn new(tree: &Tree) -> Self {
+    /// With `gaps`, each column has two lines: with NaN as +∞, and as −∞.
+    fn new(tree: &Tree, gaps: bool) -> Self {
         let (nodes, mut depths) = (tree.nodes(), vec![0; tree.nodes().len()]);
         let step = |(at, node): (usize, &super::Node)| {
             let Some(split) = node.split else {
-                return Step { threshold: f64::NAN, column: 0, right: at as u32 };
+                return Step { threshold: f64::NAN, line: 0, right: at as u32 };
             };
             let depth = depths[at] + 1;
             depths[split.left as usize..][..2].fill(depth);
-            let column = 2 * split.column + u32::from(split.missing_left);
-            Step { threshold: split.threshold, column, right: split.left + 1 }
+            let line =
+                if gaps { 2 * split.column + u32::from(split.missing_left) } else { split.column };
+            Step { threshold: split.threshold, line, right: split.left + 1 }
         };
-        let steps = nodes.iter().enumerate().map(step).collect();
+        let mut steps: Vec<_> = nodes.iter().enumerate().map(step).collect();
+        // A byte then numbers the nodes of a shallow tree with no check of its range.
+        steps.resize(steps.len().max(256), steps[0]);
         let values = nodes.iter().map(|node| node.value).collect();
         Self { steps, values, depth: depths.into_iter().max().unwrap_or(0) }
     }
 
-    /// Fills in the leaf of each row. `rows` is scratch space.
-    fn descend<const GAPS: bool>(
+    /// Fills in the leaves of each run of rows, which has `width` lines. `rows` is scratch space.
+    fn descend(
         &self,
-        cells: &[f64],
+        lines: &[[f64; LANES]],
         width: usize,
-        leaves: &mut [u32],
+        leaves: &mut [[u32; LANES]],
         rows: &mut Vec<[u32; 2]>,
     ) {
-        let mut done = 0;
-        if self.depth <= SHALLOW {
-            for (leaves, cells) in
-                leaves.as_chunks_mut::<LANES>().0.iter_mut().zip(cells.chunks_exact(LANES * width))
-            {
-                let mut at = [0; LANES];
-                for _ in 0..self.depth {
-                    at = std::array::from_fn(|lane| {
-                        self.steps[at[lane] as usize].next::<GAPS>(cells, lane * width)
-                    });
+        if let Some(steps) = self.steps.first_chunk::<256>().filter(|_| self.depth <= SHALLOW) {
+            for (leaves, lines) in leaves.iter_mut().zip(lines.chunks_exact(width)) {
+                let root = &steps[0];
+                let mut at = lines[root.line as usize]
+                    .map(|cell| root.right - u32::from(cell < root.threshold));
+                for _ in 1..self.depth {
+                    for lane in 0..LANES {
+                        let step = &steps[usize::from(at[lane] as u8)];
+                        at[lane] = step.right
+                            - u32::from(lines[step.line as usize][lane] < step.threshold);
+                    }
                 }
-                (*leaves, done) = (at, done + LANES);
+                *leaves = at;
             }
+            return;
         }
+        let leaves = leaves.as_flattened_mut();
         rows.clear();
-        rows.extend((done as u32..leaves.len() as u32).map(|row| [row, 0]));
+        rows.extend((0..leaves.len() as u32).map(|row| [row, 0]));
         let mut open = &mut rows[..];
         while !open.is_empty() {
             let mut kept = 0;
             for index in 0..open.len() {
-                let [row, at] = open[index];
-                let next = self.steps[at as usize].next::<GAPS>(cells, row as usize * width);
+                let ([row, at], step) = (open[index], &self.steps[open[index][1] as usize]);
+                let cell =
+                    lines[row as usize / LANES * width + step.line as usize][row as usize % LANES];
+                let next = step.right - u32::from(cell < step.threshold);
                 (leaves[row as usize], open[kept]) = (next, [row, next]);
                 kept += usize::from(next != at);
             }
@@ -101,7 +101,9 @@ pub(crate) fn score_rows(
     // A few rows would not repay the flattening.
     let is_flat =
         8 * x.nrows() >= nodes && x.ncols() > 0 && !trees.iter().any(Tree::has_categories);
-    let flat: Vec<_> = trees.par_iter().filter(|_| is_flat).map(Flat::new).collect();
+    let gaps = is_flat && x.fold(false, |any, cell| any | cell.is_nan());
+    let flat: Vec<_> =
+        trees.par_iter().filter(|_| is_flat).map(|tree| Flat::new(tree, gaps)).collect();
     // A batch stays in the cache from tree to tree, and a large tree from row to row.
     let batch = (nodes / 8).clamp(128, 2048).next_multiple_of(LANES);
     scores.par_chunks_mut(batch).enumerate().for_each(|(index, scores)| {
@@ -115,22 +117,20 @@ pub(crate) fn score_rows(
             }
             return;
         }
-        let (x, mut leaves, mut rows) = (x.as_standard_layout(), vec![0; scores.len()], Vec::new());
-        let cells = x.as_slice().unwrap_or_default();
-        let has_gaps = cells.iter().fold(false, |any, cell| any | cell.is_nan());
-        let both = |cell: &f64| [cell.min(f64::INFINITY), cell.max(f64::NEG_INFINITY)];
-        let doubled: Option<Vec<_>> = has_gaps.then(|| cells.iter().map(both).collect());
-        for tree in &flat {
-            match &doubled {
-                Some(cells) => tree.descend::<true>(
-                    cells.as_flattened(),
-                    2 * x.ncols(),
-                    &mut leaves,
-                    &mut rows,
-                ),
-                None => tree.descend::<false>(cells, x.ncols(), &mut leaves, &mut rows),
+        let (runs, width) = (scores.len().div_ceil(LANES), x.ncols() << u8::from(gaps));
+        let mut lines = vec![[0.0; LANES]; runs * width];
+        for (at, row) in x.rows().into_iter().enumerate() {
+            let lines = lines[at / LANES * width..].iter_mut().map(|line| &mut line[at % LANES]);
+            let both = |cell: &f64| [cell.min(f64::INFINITY), cell.max(f64::NEG_INFINITY)];
+            match gaps {
+                true => lines.zip(row.iter().flat_map(both)).for_each(|(to, cell)| *to = cell),
+                false => lines.zip(row).for_each(|(to, &cell)| *to = cell),
             }
-            for (score, &leaf) in scores.iter_mut().zip(&leaves) {
+        }
+        let (mut leaves, mut rows) = (vec![[0; LANES]; runs], Vec::new());
+        for tree in &flat {
+            tree.descend(&lines, width, &mut leaves, &mut rows);
+            for (score, &leaf) in scores.iter_mut().zip(leaves.as_flattened()) {
                 *score = add(*score, tree.values[leaf as usize]);
             }
         }

@@ -31,6 +31,11 @@ fn every_kind_of_model_adds_up_to_its_own_prediction() {
         (forest.smote(Some(SmoteParams::default())), ShapMethod::Auto, Unit::Votes),
         (Preset::Mtl.params(150), ShapMethod::Auto, Unit::Probability),
         (Preset::Svm.params(150), ShapMethod::Auto, Unit::Probability),
+        (
+            Preset::Logistic.params(150).smote(Some(SmoteParams::default())),
+            ShapMethod::Auto,
+            Unit::LogOdds,
+        ),
     ] {
         let model = params.fit(&data).unwrap();
         let params = ShapParams::default().method(method).samples(Some(8));
@@ -49,10 +54,26 @@ fn every_kind_of_model_adds_up_to_its_own_prediction() {
         match params.interactions_with(&model, &frame, &frame, unwatched) {
             Ok(pairs) => assert!(gap(&pairs.sum_axis(Axis(2)), &shap.values) < 1e-9),
             Err(error) => {
-                assert!(shap.std_errors.is_some() && matches!(error, Error::Param { .. }))
+                let is_linear = matches!(model.model(), Some(Model::Logistic(_)));
+                assert!(is_linear || shap.std_errors.is_some());
+                assert!(matches!(error, Error::Param { .. }));
             }
         }
     }
+}
+
+#[test]
+fn a_logistic_value_is_the_mean_change_in_log_odds_from_another_row_s_cell() {
+    let data = cases().task(None);
+    let model = Preset::Logistic.params(150).fit(&data).unwrap();
+    let values = ShapParams::default().explain(&model, &data.frame).unwrap().shap.values;
+    let log_odds = |frame: &Frame| model.predict(frame).unwrap().mapv(|p| (p / (1.0 - p)).ln());
+    // A sum's change does not depend on the other columns, so any one size will do.
+    let size = vec![0.3; 150];
+    let sector: Categories = (0..150).map(|row| ["gas", "ore", "oil"][row % 3]).collect();
+    let others = Frame::default().with("size", size).unwrap().with("sector", sector).unwrap();
+    let change = log_odds(&others)[7] - log_odds(&others).mean().unwrap();
+    assert!((values[[7, 1]] - change).abs() < 1e-9 && change.abs() > 1e-3, "{change}");
 }
 
 #[test]

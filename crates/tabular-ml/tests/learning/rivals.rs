@@ -14,7 +14,8 @@ use crate::data::{PEERS, assert_close, frame, numbers, peer_labels, peer_matrix,
 #[test]
 fn logistic_regression_has_scikit_learns_coefficients() {
     let fit = LogisticParams::default()
-        .c(0.3).tolerance(1e-14)
+        .c(0.3)
+        .tolerance(1e-14)
         .fit(Cases::new(peer_matrix("x").view(), &peer_labels()))
         .unwrap();
     assert_close(

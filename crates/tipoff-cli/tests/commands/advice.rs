@@ -105,7 +105,7 @@ fn for_meanings() {
     trades(&unclear, &[("VALUE", "Zpět"), ("CELL", "Zpět")]);
     let corrected =
         rows("status,Ref,Was", [",1,", ",2,"], 2) + "a,X,2024-01-17,buy,3,5,Corrected,3,1\n";
-    trades(&corrected, &[("HEADER", "Was"), ("COLUMN", "Ref"), ("VALUE", "1")]);
+    trades(&corrected, &[("HEADER", "Was"), ("COLUMN", "Ref"), ("VALUE", "2")]);
     trades(&rows("currency", ["USD", "EUR"], 2), &[("RATE", "1.1")]);
     trades(&rows("order_id,status", ["7,Partial", "7,Filled"], 2), &[]);
 }

@@ -107,7 +107,7 @@ fn without_overlap_only_the_treated_and_the_overlapping_rows_get_an_effect() {
 
 #[test]
 fn another_model_is_sampled_with_standard_errors() {
-    let folder = trained("--model logistic");
+    let folder = trained("--model svm");
     let explain = "explain model.json cases.csv --out out";
     assert!(tipoff(folder.path(), 0, explain).contains("in probability"));
     assert_eq!(records(folder.path(), "shap_std_errors.csv").len(), 600);

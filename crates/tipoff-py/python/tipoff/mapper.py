@@ -82,7 +82,9 @@ def eccentricity(
     return _standard(points, "eccentricity", order, metric)
 
 
-def density(points: ArrayLike, bandwidth: float, metric: Metric = "euclidean") -> Floats:
+def density(
+    points: ArrayLike, bandwidth: float, metric: Metric = "euclidean"
+) -> Floats:
     """A lens of the mean Gaussian kernel between each point and all points."""
     return _standard(points, "density", bandwidth, metric)
 

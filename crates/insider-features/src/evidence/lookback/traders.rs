@@ -2,6 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use itertools::Itertools;
+use jiff::civil::Date;
+
 use super::row::{EventTrader, History, PositionState};
 use super::weights::{DATED_LOOKBACKS, Listing, WeighedPosition};
 use super::{Reviewer, news_side};
@@ -18,6 +21,8 @@ pub(super) struct Accounts<'a> {
     company: &'a CompanyStudy<'a>,
     /// Each account's trades, and the same as daily positions.
     accounts: Vec<(Vec<Leg<'a>>, &'a [WeighedPosition])>,
+    /// Every trade's date, trading day and place in `accounts`, in order.
+    by_date: Vec<(Date, usize, usize)>,
 }
 
 impl<'a> Accounts<'a> {
@@ -36,7 +41,18 @@ impl<'a> Accounts<'a> {
             let legs = trades.iter().zip(fills).map(|(t, fill)| Leg::new(t, fill, scale[fill.day]));
             (company.id == about || !own.is_empty()).then(|| (legs.collect(), own))
         });
-        Self { company, accounts: accounts.collect() }
+        let accounts: Vec<(Vec<Leg>, _)> = accounts.collect();
+        let by_date = accounts.iter().enumerate().flat_map(|(at, (legs, _))| {
+            legs.iter().map(move |leg| (leg.trade.date, leg.fill.day, at))
+        });
+        Self { company, by_date: by_date.sorted_unstable().collect(), accounts }
+    }
+
+    /// The accounts that traded from the trading day `first` to the date `last`, in order.
+    fn active(&self, first: usize, last: Date) -> impl Iterator<Item = usize> {
+        let until = &self.by_date[..self.by_date.partition_point(|trade| trade.0 <= last)];
+        let within = &until[until.partition_point(|trade| trade.1 < first)..];
+        within.iter().map(|trade| trade.2).sorted_unstable().dedup()
     }
 }
 
@@ -63,13 +79,15 @@ struct Before<'a> {
 impl Reviewer<'_> {
     pub(super) fn ranking(&self, event: &Event, traded: &[Accounts]) -> Ranking {
         let mut ranking = Ranking::default();
-        for Accounts { company, accounts } in traded {
+        let reach = usize::from(DATED_LOOKBACKS * self.params.days) + 2;
+        for trading @ Accounts { company, accounts, .. } in traded {
             let is_own = company.id == event.company;
             let here = if is_own { Some(event.clone()) } else { company.event_like(event) };
             let Some(here) = &here else { continue };
             let [near, far] = [1, DATED_LOOKBACKS]
                 .map(|times| company.windows(std::slice::from_ref(here), times * self.params.days));
-            for (legs, days) in accounts {
+            for account in trading.active(here.day.saturating_sub(reach), event.date) {
+                let (legs, days) = &accounts[account];
                 let period = |leg: &Leg| {
                     let (day, time) = (day_number(leg.trade.date), leg.trade.time());
                     match self.listing(event, leg) {
@@ -79,7 +97,6 @@ impl Reviewer<'_> {
                     }
                 };
                 let until = &legs[..legs.partition_point(|leg| leg.trade.date <= event.date)];
-                let reach = usize::from(DATED_LOOKBACKS * self.params.days) + 2;
                 let out_of_reach = until.partition_point(|leg| leg.fill.day + reach < here.day);
                 let within = (out_of_reach..until.len())
                     .find(|&at| period(&until[at]) != Period::Ordinary)

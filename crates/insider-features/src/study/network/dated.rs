@@ -1,11 +1,9 @@
 //! Distances that count only the seats held at the time.
 
-use std::collections::VecDeque;
-
 use foldhash::HashMap;
 use jiff::civil::Date;
 
-use super::InsiderNetwork;
+use super::{InsiderNetwork, Search};
 use crate::study::{CompanyId, InvestorId};
 
 impl InsiderNetwork<'_> {
@@ -20,7 +18,7 @@ impl InsiderNetwork<'_> {
     }
 
     /// As [`Self::distances`], over the seats held at any time from each investor's first date to
-    /// their last. O(memberships) for each distinct set of seats.
+    /// their last. At worst O(memberships) for each distinct set of seats.
     pub fn distances_during(
         &self,
         company: CompanyId,
@@ -45,29 +43,19 @@ impl InsiderNetwork<'_> {
                 // Spans between the same appointments and departures see the same seats.
                 let begun = self.starts.partition_point(|&start| start <= last);
                 let ended = self.ends.partition_point(|&end| end < first);
-                let steps = searches
-                    .entry((begun, ended))
-                    .or_insert_with(|| self.steps(company, first, last));
-                held.filter_map(|seat| steps.get(seat).copied()).min()
+                let sits =
+                    move |person, seat| self.market.is_insider_during(person, seat, first, last);
+                let neighbours = |from: CompanyId| {
+                    let bridges = self.bridges[from.index()]
+                        .iter()
+                        .filter(move |&&bridge| sits(bridge, from));
+                    bridges.flat_map(move |&bridge| {
+                        self.seats(bridge).iter().copied().filter(move |&to| sits(bridge, to))
+                    })
+                };
+                let search = searches.entry((begun, ended)).or_insert_with(|| Search::new(company));
+                search.steps(held.copied(), neighbours)
             };
         investors.iter().zip(ever).map(distance).collect()
-    }
-
-    /// The steps from `company` to each company that can be reached.
-    fn steps(&self, company: CompanyId, first: Date, last: Date) -> HashMap<CompanyId, u32> {
-        let holds = |person, seat| self.market.is_insider_during(person, seat, first, last);
-        let mut steps = HashMap::from_iter([(company, 0)]);
-        let mut queue = VecDeque::from([(company, 0)]);
-        while let Some((at, taken)) = queue.pop_front() {
-            for &bridge in self.bridges[at.index()].iter().filter(|&&bridge| holds(bridge, at)) {
-                for &other in self.seats(bridge) {
-                    if !steps.contains_key(&other) && holds(bridge, other) {
-                        steps.insert(other, taken + 1);
-                        queue.push_back((other, taken + 1));
-                    }
-                }
-            }
-        }
-        steps
     }
 }

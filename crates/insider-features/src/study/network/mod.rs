@@ -2,11 +2,13 @@
 
 mod dated;
 mod paths;
+mod search;
 
 use std::collections::BTreeSet;
 
 use jiff::civil::Date;
 pub use paths::Seat;
+use search::Search;
 
 use crate::study::{Buckets, CompanyId, InvestorId, Market};
 
@@ -53,29 +55,16 @@ impl<'a> InsiderNetwork<'a> {
 
     /// The steps from each of `investors` to the nearest insider of `company`: 0 for
     /// an insider, 1 for somebody who shares another company with one, and `None`
-    /// where no path exists. Every seat counts, whatever its dates. O(companies + links between them).
+    /// where no path exists. Every seat counts, whatever its dates. At worst
+    /// O(companies + links between them), and for a few people in a small world about the root of that.
     pub fn distances(&self, company: CompanyId, investors: &[InvestorId]) -> Vec<Option<u32>> {
         // The search runs over companies: a person is as near as their nearest seat.
-        let mut steps = vec![u32::MAX; self.market.companies.len()];
-        // The spare place takes the write that a company reached before discards.
-        let (mut reached, mut count) = (vec![0; steps.len() + 1], 0);
-        if let Some(start) = steps.get_mut(company.index()) {
-            (*start, reached[0], count) = (0, company.0, 1);
-        }
-        let mut searched = 0;
-        while searched < count {
-            let from = reached[searched] as usize;
-            let onward = steps[from] + 1;
-            for &other in self.neighbours.get(from) {
-                let known = steps[other as usize];
-                steps[other as usize] = known.min(onward);
-                reached[count] = other;
-                count += usize::from(known == u32::MAX);
-            }
-            searched += 1;
-        }
+        let neighbours =
+            |from: CompanyId| self.neighbours.get(from.index()).iter().map(|&to| CompanyId(to));
+        let (mut search, is_known) = (Search::new(company), company.index() < self.bridges.len());
         let nearest = |&investor| {
-            self.seats(investor).iter().map(|c| steps[c.index()]).min().filter(|&s| s < u32::MAX)
+            let seats = Some(self.seats(investor)).filter(|seats| is_known && !seats.is_empty())?;
+            search.steps(seats.iter().copied(), neighbours)
         };
         investors.iter().map(nearest).collect()
     }

@@ -1,11 +1,13 @@
 //! The parts of the network that a case shows.
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::BTreeSet;
+use std::iter::{once, successors};
 
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
 use super::InsiderNetwork;
+use super::search::Search;
 use crate::study::{CompanyId, InvestorId};
 
 /// One person's place among one company's insiders.
@@ -34,27 +36,27 @@ impl InsiderNetwork<'_> {
         first: Date,
         last: Date,
     ) -> Vec<Seat> {
-        let holds = |person, seat| self.market.is_insider_during(person, seat, first, last);
-        // For each company reached, the seat that leads on towards `company`.
-        let mut onward = vec![None::<Seat>; self.bridges.len()];
-        let mut queue = VecDeque::from([company]);
-        while let Some(at) = queue.pop_front() {
-            if holds(investor, at) {
-                let first = Seat { investor, company: at };
-                return std::iter::successors(Some(first), |seat| onward[seat.company.index()])
-                    .collect();
-            }
-            for &bridge in self.bridges.get(at.index()).into_iter().flatten() {
-                let held = |&&other: &&CompanyId| holds(bridge, at) && holds(bridge, other);
-                for &other in self.seats(bridge).iter().filter(held) {
-                    if other != company && onward[other.index()].is_none() {
-                        onward[other.index()] = Some(Seat { investor: bridge, company: at });
-                        queue.push_back(other);
-                    }
-                }
-            }
-        }
-        Vec::new()
+        let holds = move |person, seat| self.market.is_insider_during(person, seat, first, last);
+        let held = move |investor| {
+            let seats = self.seats(investor).iter().filter(move |&&seat| holds(investor, seat));
+            seats.map(move |&company| Seat { investor, company })
+        };
+        // The seats elsewhere of those who sit at a company.
+        let links = |at: CompanyId| {
+            let bridges = self.bridges.get(at.index()).into_iter().flatten();
+            bridges.filter(move |&&bridge| holds(bridge, at)).flat_map(move |&bridge| held(bridge))
+        };
+        let mut search = Search::new(company);
+        let mut nearest = |seats: &mut dyn Iterator<Item = Seat>| {
+            let neighbours = |at| links(at).map(|seat| seat.company);
+            let steps = |seat: Seat| Some((search.steps(once(seat.company), neighbours)?, seat));
+            seats.filter_map(steps).min_by_key(|found| found.0).map(|found| found.1)
+        };
+        let first = nearest(&mut held(investor));
+        let onward = |seat: &Seat| {
+            (seat.company != company).then(|| nearest(&mut links(seat.company))).flatten()
+        };
+        successors(first, onward).collect()
     }
 
     /// Up to `most` seats: those at the `first` companies in their order, then all others.
