@@ -117,16 +117,20 @@ FORMATS: dict[str, tuple[str, Callable[[Fill], str], str]] = {
     "FIX": ("", fix, ""),
     "MiFIR XML": ("<FinInstrmRptgTxRpt>\n", mifir_xml, "</FinInstrmRptgTxRpt>"),
     "MiFIR CSV": (
-        "Report status,TRN,Executing entity,Buyer,Seller,Trading date time,Trading capacity,"
-        "Quantity,Price,Price currency,Venue,ISIN\n",
+        (
+            "Report status,TRN,Executing entity,Buyer,Seller,Trading date time,Trading capacity,"
+            "Quantity,Price,Price currency,Venue,ISIN\n"
+        ),
         mifir_csv,
         "",
     ),
     "Flex XML": ("<FlexQueryResponse>\n", flex_xml, "</FlexQueryResponse>"),
     "Flex CSV": (",".join(FLEX) + "\n", flex_csv, ""),
     "Statement": (
-        "Trades,Header,DataDiscriminator,Asset Category,Currency,Account,Symbol,Date/Time,"
-        "Quantity,T. Price,C. Price,Proceeds,Comm/Fee,Basis,Realized P/L,MTM P/L,Code\n",
+        (
+            "Trades,Header,DataDiscriminator,Asset Category,Currency,Account,Symbol,Date/Time,"
+            "Quantity,T. Price,C. Price,Proceeds,Comm/Fee,Basis,Realized P/L,MTM P/L,Code\n"
+        ),
         statement,
         "",
     ),

@@ -164,13 +164,15 @@ def test_a_wave_has_one_loop():
     cloud = tipoff.persistence.delay_embedding(np.sin(np.arange(200) / 7), 2, 11)
     loops = tipoff.persistence.rips(cloud)[1]
     (length,) = np.diff(loops[np.diff(loops)[:, 0] > 0.1])[0]
-    assert tipoff.persistence.landscape_norm(loops) == pytest.approx(length**2 / 4, 1e-3)
+    assert tipoff.persistence.landscape_norm(loops) == pytest.approx(
+        length**2 / 4, 1e-3
+    )
     assert tipoff.persistence.entropy([[0, 1], [2, 3]]) == pytest.approx(np.log(2))
 
 
 @pytest.mark.parametrize("shape", [(60, 5), (5, 60)])
 def test_standard_lenses_are_their_definitions(shape):
-points = np.random.default_rng(0).normal(size=shape)
+    points = np.random.default_rng(0).normal(size=shape)
     distances = pairwise_distances(points)
     scores = mapper.principal_components(points, 2)
     assert np.allclose(scores, PCA(2).fit_transform(points))
