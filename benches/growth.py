@@ -100,7 +100,7 @@ def trained(folder: Path, rows: int, columns: int, model: str) -> None:
 def run(folder: Path, line: str) -> tuple[float, float]:
     """Seconds, and megabytes at the peak."""
     # A child's peak starts from its parent's size, so a small process stands between.
-    command = [sys.executable, "-c", MEASURE, TIPOFF, *line.split()]
+    command = [sys.executable, "-c", MEASURE, str(TIPOFF), *line.split()]
     said = subprocess.run(
         command, cwd=folder, stdout=subprocess.PIPE, check=True
     ).stdout

@@ -164,7 +164,13 @@ def main(folder: Path, count: int) -> None:
         for label, more in [("no cancellation", []), ("1% cancelled", undone)]:
             file.write_text(text + "".join(map(write, more)) + tail)
             start = time.perf_counter()
-            run = ["target/release/tipoff", "inspect", folder, "--time-zone", "UTC"]
+            run = [
+                "target/release/tipoff",
+                "inspect",
+                str(folder),
+                "--time-zone",
+                "UTC",
+            ]
             shown = subprocess.check_output(run, text=True)
             speed = os.path.getsize(file) / 1e6 / (time.perf_counter() - start)
             assert f"{count - len(more):,} used" in " ".join(shown.split()), shown

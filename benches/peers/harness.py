@@ -53,14 +53,17 @@ def ours(folder: Path, *arguments: object, count: int = 1) -> Any:
 
 
 def best_time(work: Callable[[], Any]) -> Timed:
-    """The quickest of the runs that start within a second, as on our side."""
-    began, least = time.perf_counter(), np.inf
+    """The quickest of a first run and those in the second after it, as on our side.
+
+    The first may spend its time on imports, so it stands alone only if it is long.
+    """
+    times = []
     while True:
         start = time.perf_counter()
         result = work()
-        least = min(least, time.perf_counter() - start)
-        if time.perf_counter() - began > 1:
-            return least, result
+        times.append(time.perf_counter() - start)
+        if sum(times[1:]) > 1 or times[0] > 10:
+            return min(times), result
 
 
 def write(folder: Path, name: str, matrix: Any) -> None:

@@ -72,7 +72,8 @@ impl FetchParams {
     /// As for [`OutputFolder::claim`], which refuses your own prices only if there is a key.
     pub fn claim(&self, out: &mut OutputFolder) -> Result<(), Error> {
         out.claim("fetch", &[FAILED])?;
-        // The trades come first, as prices alone would be taken for an addition to somebody's market.
+        // The trades come first, as prices alone would be taken for an addition to somebody's
+        // market.
         if self.wants_market() {
             Edgar::claim(out, false)?;
         }

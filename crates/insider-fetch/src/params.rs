@@ -52,7 +52,8 @@ pub struct FetchParams {
     pub base_url: Option<String>,
     /// Requests a second to the SEC, at most its limit of 10. Other services get a quarter of that.
     pub rate: f64,
-    /// Seconds that a reply may take, from 1 to 3,600. An index or a data set gets 20 times as long.
+    /// Seconds that a reply may take, from 1 to 3,600. An index or a data set gets 20 times as
+    /// long.
     pub timeout: u16,
 }
 

@@ -96,7 +96,8 @@ impl Session<'_> {
                 self.failures.extend(has_key.then(|| Failure::new(id, "", reason)));
                 continue;
             };
-            // Adjusted closes change with each dividend, so a longer period cannot be added to a copy.
+            // Adjusted closes change with each dividend, so a longer period cannot be added to a
+            // copy.
             let name = format!("tiingo/{ticker}_{from}_{to}.csv");
             if !has_key && !self.cache.has(&name) {
                 continue;

@@ -70,7 +70,8 @@ impl<'a> Session<'a> {
         Stage::new(name, total, self.watch)
     }
 
-    /// What `accept` makes of the file `name` of the cache, or else of the reply that is then kept there.
+    /// What `accept` makes of the file `name` of the cache, or else of the reply that is then kept
+    /// there.
     pub fn download<T>(
         &mut self,
         request: &Request,

@@ -8,7 +8,8 @@ use crate::{Error, MAX_MAGNITUDE};
 pub(crate) type Format = tipoff_core::Format<1>;
 
 /// The version of a booster, an encoder or a support vector classifier. Format 2 adds what only
-/// an import from XGBoost has, and a linear classifier's normal. A model is written as format 1 wherever that holds it.
+/// an import from XGBoost has, and a linear classifier's normal. A model is written as format 1
+/// wherever that holds it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(try_from = "u64")]
 pub(crate) struct Version(u64);

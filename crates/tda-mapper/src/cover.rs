@@ -37,8 +37,8 @@ pub struct Interval {
 /// Each dimension gets `bins` closed intervals, so a value on a shared boundary
 /// belongs to both sides, and a constant dimension gets one. A bin is one
 /// interval from each dimension. Its number has their positions as digits in
-/// base `bins`, the first dimension leading. [`MapperParams::bins`](crate::MapperParams::bins) gives
-/// each dimension a number, and so a base, of its own.
+/// base `bins`, the first dimension leading. [`MapperParams::bins`](crate::MapperParams::bins)
+/// gives each dimension a number, and so a base, of its own.
 ///
 /// The defaults are from appendix A of Goel, Hansen and Kanniainen, "Topological
 /// Clustering of Agents in Information Contagions: Application to Financial Markets".

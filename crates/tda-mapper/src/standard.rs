@@ -1,5 +1,5 @@
-//! The lenses that Mapper is usually given; see Singh, Mémoli and Carlsson, "Topological Methods for
-//! the Analysis of High Dimensional Data Sets and 3D Object Recognition".
+//! The lenses that Mapper is usually given; see Singh, Mémoli and Carlsson, "Topological Methods
+//! for the Analysis of High Dimensional Data Sets and 3D Object Recognition".
 
 use nalgebra::DMatrix;
 use ndarray::{Array2, ArrayView2, Axis};

@@ -33,8 +33,8 @@ struct StoredEdge {
 }
 
 impl MapperGraph {
-    /// The graph as JSON of format 1, or 2 with [`MapperParams::bins`], which [`Self::from_json`] reads back
-    /// exactly. Linear in its size.
+    /// The graph as JSON of format 1, or 2 with [`MapperParams::bins`], which [`Self::from_json`]
+    /// reads back exactly. Linear in its size.
     pub fn to_json(&self) -> String {
         serde_json::to_string(self).expect("a graph holds no map, so it always serializes")
     }

@@ -24,7 +24,8 @@ pub struct CaseFile {
     /// The decimal mark, where the file leaves it open
     #[arg(long, value_name = "point|comma", value_parser = flags::parse::<DecimalMark>)]
     decimal: Option<DecimalMark>,
-    /// The encoding of text that is not UTF-8, such as windows-1250 or utf-16le, in place of a guess
+    /// The encoding of text that is not UTF-8, such as windows-1250 or utf-16le, in place of a
+    /// guess
     #[arg(long, value_name = "NAME", value_parser = flags::parse::<Encoding>)]
     encoding: Option<Encoding>,
     #[command(flatten)]

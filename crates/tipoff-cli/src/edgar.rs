@@ -12,7 +12,8 @@ use crate::{Result, Terminal};
 
 #[derive(Args)]
 pub struct Edgar {
-    /// Files or folders: Forms 3, 4 and 5 (.xml, .txt, .nc), quarterly data sets (a folder or zip), submissions JSON, indexes
+    /// Files or folders: Forms 3, 4 and 5 (.xml, .txt, .nc), quarterly data sets (a folder or zip),
+    /// submissions JSON, indexes
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// The folder for the tables
@@ -24,7 +25,8 @@ pub struct Edgar {
     /// Name companies by CIK instead of ticker; prices may be keyed by either in any case
     #[arg(long)]
     by_cik: bool,
-    /// Also announce 8-Ks that only an index lists, although trades just before them may follow the news
+    /// Also announce 8-Ks that only an index lists, although trades just before them may follow the
+    /// news
     #[arg(long)]
     index_announcements: bool,
     /// Write only the screen's tables, with pseudonyms made from the secret in this file

@@ -17,7 +17,8 @@ pub struct Features {
     /// The CSV or Parquet file to write; FILE.missing.csv and other notes go beside it
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
-    /// One row for each of these events (company, date, and any columns to carry along) instead of each trade
+    /// One row for each of these events (company, date, and any columns to carry along) instead of
+    /// each trade
     #[arg(long, value_name = "FILE")]
     events: Option<PathBuf>,
     /// Window lengths in trading days

@@ -24,7 +24,8 @@ pub struct MarketFiles {
 #[derive(Args)]
 #[command(next_help_heading = "Input")]
 pub struct MarketInput {
-    /// A folder with a trades table and, each optional, announcements, prices, splits, insiders, factors and investors
+    /// A folder with a trades table and, each optional, announcements, prices, splits, insiders,
+    /// factors and investors
     #[arg(help_heading = None)]
     pub dir: PathBuf,
     /// Read the trades from this file or folder instead
@@ -55,19 +56,22 @@ pub struct MarketInput {
 #[derive(Args)]
 #[command(next_help_heading = "Input")]
 pub struct ReadOptions {
-    /// Take the reading options from this TOML file, such as `tipoff inspect` prints; those given here add to them
+    /// Take the reading options from this TOML file, such as `tipoff inspect` prints; those given
+    /// here add to them
     #[arg(long, value_name = "FILE", value_parser = config)]
     config: Option<ReadParams>,
     /// Say which column holds a field; repeatable
     #[arg(long, value_name = "[TABLE.]FIELD=HEADER", value_parser = flags::parse::<ColumnChoice>)]
     column: Vec<ColumnChoice>,
-    /// Say what a cell means, as in side:K=buy; a * at the cell's end stands for any text; repeatable
+    /// Say what a cell means, as in side:K=buy; a * at the cell's end stands for any text;
+    /// repeatable
     #[arg(long, value_name = "[TABLE.]FIELD:CELL=MEANING", value_parser = flags::parse::<Spelling>)]
     spelling: Vec<Spelling>,
     /// Give a field a value wherever it has none; {file} stands for the file's name; repeatable
     #[arg(long, value_name = "[TABLE.]FIELD=VALUE", value_parser = flags::parse::<Constant>)]
     constant: Vec<Constant>,
-    /// The encoding of text that is not UTF-8, such as windows-1250 or utf-16le, in place of a guess
+    /// The encoding of text that is not UTF-8, such as windows-1250 or utf-16le, in place of a
+    /// guess
     #[arg(long, value_name = "NAME", value_parser = flags::parse::<Encoding>)]
     encoding: Option<Encoding>,
     /// Keep only trades with COLUMN=A,B or with COLUMN!=A,B; repeatable
@@ -268,7 +272,8 @@ pub struct StudyOptions {
     /// Calendar days over which a trade's return is measured
     #[arg(long, value_name = "DAYS", default_value_t = StudyParams::default().horizon)]
     horizon: u16,
-    /// End that return at the day's median trade price, as the Mapper paper does, and not at the close
+    /// End that return at the day's median trade price, as the Mapper paper does, and not at the
+    /// close
     #[arg(long)]
     median_exit: bool,
     /// Run a placebo: move every event by this many trading days

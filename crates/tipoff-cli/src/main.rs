@@ -74,7 +74,8 @@ enum Command {
     Event(Box<event::Event>),
     /// Find people who trade together, and test their joint bets
     Rings(Box<rings::Rings>),
-    /// List apparent breaches of trading rules: insider lists, closed periods, short swings, late filings
+    /// List apparent breaches of trading rules: insider lists, closed periods, short swings, late
+    /// filings
     Rules(Box<rules::Rules>),
     /// Write a simulated market that `screen` reads, or add tippees to yours, and say who is guilty
     Simulate(Box<simulate::Simulate>),

@@ -56,7 +56,8 @@ struct MapperOptions {
     /// Least trades a company, for each comparison of suspects with the others
     #[arg(long, value_name = "TRADES", value_delimiter = ',', default_values_t = ScreenParams::default().liquidity)]
     liquidity: Vec<usize>,
-    /// Write rivals.csv and overlaps.csv: the candidates of these methods, or of all eight, beside Mapper's
+    /// Write rivals.csv and overlaps.csv: the candidates of these methods, or of all eight, beside
+    /// Mapper's
     #[arg(long, value_name = "NAME", value_delimiter = ',', num_args = 0..=1, default_missing_values = Rival::ALL.map(Rival::name),
         value_parser = PossibleValuesParser::new(Rival::ALL.map(Rival::name)).try_map(|name| name.parse::<Rival>()))]
     rivals: Vec<Rival>,

@@ -44,14 +44,16 @@ pub struct Simulate {
     /// Add innocent people who look informed
     #[arg(long, value_delimiter = ',', value_parser = case_parser())]
     case: Vec<InnocentCase>,
-    /// Simulate quarterly earnings, rare takeovers, options and households, with the patterns that get prosecuted
+    /// Simulate quarterly earnings, rare takeovers, options and households, with the patterns that
+    /// get prosecuted
     #[arg(long)]
     patterns: bool,
     /// With --patterns, add innocent people who buy on a public sign of a takeover
     #[arg(long, value_delimiter = ',', requires = "patterns", conflicts_with = "plant",
         value_parser = PossibleValuesParser::new(PublicSignal::ALL.map(PublicSignal::name)).try_map(|name| name.parse::<PublicSignal>()))]
     signal: Vec<PublicSignal>,
-    /// Add those patterns to a copy of your own market in this folder, and say how many the screen finds
+    /// Add those patterns to a copy of your own market in this folder, and say how many the screen
+    /// finds
     #[arg(long, value_name = "DIR", conflicts_with_all = ["no_leak", "companies", "investors", "days"])]
     plant: Option<PathBuf>,
     /// Tippees, or families of them, of each pattern

@@ -20,7 +20,8 @@ pub struct Train {
     /// The folder for the results
     #[arg(long)]
     out: PathBuf,
-    /// The models to score; of several, the one with the highest AUC is saved [default: boost, or those of --protocol]
+    /// The models to score; of several, the one with the highest AUC is saved [default: boost, or
+    /// those of --protocol]
     #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = model_names())]
     model: Vec<String>,
     /// Also write a boosted model as xgboost.json
@@ -49,7 +50,8 @@ struct Columns {
     /// The label's suspicious value, if it is another
     #[arg(long, value_name = "VALUE", allow_negative_numbers = true)]
     positive: Option<String>,
-    /// Keep rows with one value, such as an insider, on one side of every fold [default: any repeated identifier]
+    /// Keep rows with one value, such as an insider, on one side of every fold [default: any
+    /// repeated identifier]
     #[arg(long, value_name = "COL")]
     group: Option<String>,
     /// Each row's task, such as its industry
@@ -81,7 +83,8 @@ struct Fitting {
     /// Tune the networks and the rivals of boosting by grid search
     #[arg(long)]
     grid: bool,
-    /// Set the models up as the NSGA paper does: XGBoost untuned, and three rivals by 10-fold grid search
+    /// Set the models up as the NSGA paper does: XGBoost untuned, and three rivals by 10-fold grid
+    /// search
     #[arg(long, value_name = "PAPER", value_parser = PossibleValuesParser::new(["nsga"]).map(|_| Protocol::Nsga))]
     protocol: Option<Protocol>,
     /// Also fit to each task alone; `--model all` with --task does so anyway
@@ -112,7 +115,8 @@ struct Scoring {
     /// The k of precision at k [default: the number of suspicious rows]
     #[arg(long, value_name = "K")]
     top: Option<usize>,
-    /// The probability above which recall and the like count a row as suspicious [default: the base rate]
+    /// The probability above which recall and the like count a row as suspicious [default: the base
+    /// rate]
     #[arg(long, value_name = "P")]
     threshold: Option<f64>,
     /// Run a placebo: deal the labels out at random, which should give an AUC near 0.5

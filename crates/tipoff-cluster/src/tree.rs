@@ -8,7 +8,8 @@ use std::ops::Range;
 
 use crate::space::{LANES, Space};
 
-/// The most columns for which a k-d tree is built; one fewer for [`Metric::Cosine`](crate::Metric::Cosine).
+/// The most columns for which a k-d tree is built; one fewer for
+/// [`Metric::Cosine`](crate::Metric::Cosine).
 pub const MAX_TREE_COLUMNS: usize = 32;
 
 /// The most blocks of [`LANES`] points in a leaf.

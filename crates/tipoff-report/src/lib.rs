@@ -27,7 +27,8 @@
 //!
 //! A [`Page`] is a list of [`Section`]s, which hold sentences, tables and
 //! [figures](figure). Ids and other text from users' files stay text, in a browser and in a
-//! terminal. Only [`Page::html`] can fail. Pass each report the market or cases that its result came from.
+//! terminal. Only [`Page::html`] can fail. Pass each report the market or cases that its result
+//! came from.
 
 mod event;
 mod event_report;

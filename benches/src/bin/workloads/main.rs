@@ -24,15 +24,15 @@ fn read(folder: &Path, name: &str) -> Result<Array2<f64>> {
     Ok(Array2::from_shape_vec((numbers.len() / columns, columns), numbers.collect())?)
 }
 
-/// The quickest of the runs that start within a second, as on the peers' side.
+/// The quickest of a first run and those in the second after it, as on the peers' side.
 fn best_time<T>(work: impl Fn() -> Result<T>) -> Result<(f64, T)> {
-    let (began, mut least) = (Instant::now(), f64::INFINITY);
+    let mut times = Vec::new();
     loop {
         let start = Instant::now();
         let result = work()?;
-        least = least.min(start.elapsed().as_secs_f64());
-        if began.elapsed().as_secs_f64() > 1.0 {
-            return Ok((least, result));
+        times.push(start.elapsed().as_secs_f64());
+        if times[1..].iter().sum::<f64>() > 1.0 || times[0] > 10.0 {
+            return Ok((times.into_iter().fold(f64::INFINITY, f64::min), result));
         }
     }
 }

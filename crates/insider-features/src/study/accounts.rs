@@ -50,7 +50,8 @@ impl AccountType {
     }
 }
 
-/// What the attributes `type`, `household`, `address`, `decision_maker` and `opened` say of one investor.
+/// What the attributes `type`, `household`, `address`, `decision_maker` and `opened` say of one
+/// investor.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct AccountProfile {
     /// The first account of their household, or their own.

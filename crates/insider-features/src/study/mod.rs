@@ -205,7 +205,8 @@ impl<'a> Study<'a> {
         self.each_of(&companies, &Stage::new(stage, companies.len(), watch), work)
     }
 
-    /// [`Self::each_company`] for those of `companies` that are traded. Each advances `stage` by one.
+    /// [`Self::each_company`] for those of `companies` that are traded. Each advances `stage` by
+    /// one.
     ///
     /// # Errors
     /// The same.

@@ -84,7 +84,8 @@ fn identity(name: &str) -> String {
 }
 
 impl Session<'_> {
-    /// A case is brought, and may be dismissed, years after its trades, so the releases run until today.
+    /// A case is brought, and may be dismissed, years after its trades, so the releases run until
+    /// today.
     fn list_releases(&mut self) -> Result<Option<Rows>, Error> {
         let years = self.period.from.year()..=today().year();
         let (stage, mut all) = (self.stage("listing releases", years.len()), None::<Rows>);

@@ -1,4 +1,5 @@
-//! The names in a release's title, such as `Ann Alder, Bo Birch, Jr., and Cedar Capital, LLC, et al.`
+//! The names in a release's title, such as `Ann Alder, Bo Birch, Jr., and Cedar Capital, LLC, et
+//! al.`
 
 use super::pattern;
 

@@ -13,7 +13,8 @@ use crate::{DateOrder, DecimalMark, Encoding, Error, RowFilter};
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct CaseParams {
-    /// Conditions that a row must all meet. Values are compared as [categories](super::CaseTable::categories).
+    /// Conditions that a row must all meet. Values are compared as
+    /// [categories](super::CaseTable::categories).
     pub filters: Vec<RowFilter>,
     /// Names of columns that should be there, which help to find the header and the sheet.
     pub expected: Vec<String>,

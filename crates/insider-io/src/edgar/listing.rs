@@ -67,7 +67,8 @@ pub struct ListedFiling {
 }
 
 impl Listing {
-    /// Reads the list in `bytes`, gzipped or not. An older page's `name` must hold its CIK, as on EDGAR.
+    /// Reads the list in `bytes`, gzipped or not. An older page's `name` must hold its CIK, as on
+    /// EDGAR.
     ///
     /// # Errors
     /// [`Error::Format`] or [`Error::Empty`] for anything else, and [`Error::Limit`].
@@ -214,7 +215,8 @@ pub(super) fn is_index(text: &str) -> bool {
     text.starts_with("Description:") || text.starts_with("CIK|")
 }
 
-/// The Forms 3, 4, 5, 8-K and 6-K of a master, form or company index, and the lines that are no entry.
+/// The Forms 3, 4, 5, 8-K and 6-K of a master, form or company index, and the lines that are no
+/// entry.
 pub(super) fn index(text: &str) -> Result<(Vec<Entry>, Vec<u64>), String> {
     let text = text.replace("\r\n", "\n").replace('\r', "\n");
     let (heading, _) = text.split_once("\n---").ok_or("the index has no line of dashes")?;

@@ -97,7 +97,8 @@ impl Line {
         }
     }
 
-    /// `stock`, `put`, `call`, `preferred`, `bond` or `derivative`, by the title's first telling word.
+    /// `stock`, `put`, `call`, `preferred`, `bond` or `derivative`, by the title's first telling
+    /// word.
     pub fn instrument(&self) -> &'static str {
         let kinds = [
             ("put", "put puts"),

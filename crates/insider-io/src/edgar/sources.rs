@@ -209,7 +209,8 @@ fn document(name: &str, mut input: impl Read) -> Result<Found, Error> {
     Ok(found)
 }
 
-/// Reads a zip of a data set, or of documents. Its stated sizes are checked first and then enforced.
+/// Reads a zip of a data set, or of documents. Its stated sizes are checked first and then
+/// enforced.
 fn archive(path: &Path, input: BufReader<File>, stage: &Stage) -> Result<Found, Error> {
     let damaged = |cause: &dyn std::fmt::Display| {
         Error::format(path, format!("the zip file is cut short or damaged ({cause})"))

@@ -46,7 +46,8 @@ impl Clock {
         let column = |field| {
             let at = mapping.column(field)?;
             let named = |list| words(table.header().text(at)).iter().any(|word| among(word, list));
-            // Unless the exchange is said to be elsewhere, a column in Eastern time is on its clock.
+            // Unless the exchange is said to be elsewhere, a column in Eastern time is on its
+            // clock.
             let eastern = (named("et est") && exchange.is_some()).then_some(Zone::NEW_YORK);
             let zone = named("utc gmt").then_some(Zone::UTC).or(eastern);
             let zone = zone.or(mapping.export.and_then(|export| export.zone));

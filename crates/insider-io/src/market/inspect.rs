@@ -1,4 +1,5 @@
-//! Finds all that is wrong with a market's files, by following each refusal's advice and reading on.
+//! Finds all that is wrong with a market's files, by following each refusal's advice and reading
+//! on.
 
 use std::collections::BTreeSet;
 

@@ -1,4 +1,5 @@
-//! The vendors' files, as data. A header is written as its key: its letters and digits in lower case.
+//! The vendors' files, as data. A header is written as its key: its letters and digits in lower
+//! case.
 
 use super::fields::{ADJ_CLOSE, CLOSE};
 use crate::TableKind::{self, Factors, Governance, Holders, News, Prices, Ratios, Statements};

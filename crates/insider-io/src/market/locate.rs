@@ -70,7 +70,8 @@ fn is_named(entry: &Path, kind: TableKind) -> bool {
     stem(entry).is_some_and(|stem| stem == kind.name())
 }
 
-/// The tables of these `kinds`, of which the first is required, and a note on the files that are left.
+/// The tables of these `kinds`, of which the first is required, and a note on the files that are
+/// left.
 pub(super) fn locate(
     folder: Option<&Path>,
     held: &BTreeMap<TableKind, TableFiles>,

@@ -28,10 +28,11 @@ pub fn write_market(market: &Market, folder: impl AsRef<Path>) -> Result<(), Err
 }
 
 impl OutputFolder {
-    /// Stages the files, in the folder's [format](Self::format), from which [`read_market`](crate::read_market) reads an equal
-    /// market, if it has a trade (with [`exact_ids`](crate::ReadParams::exact_ids) if its
-    /// tables do not join). Empty tables and unused columns are left out, and so is what
-    /// only [`read_market_for_rules`](crate::read_market_for_rules) reads.
+    /// Stages the files, in the folder's [format](Self::format), from which
+    /// [`read_market`](crate::read_market) reads an equal market, if it has a trade (with
+    /// [`exact_ids`](crate::ReadParams::exact_ids) if its tables do not join). Empty tables and
+    /// unused columns are left out, and so is what only
+    /// [`read_market_for_rules`](crate::read_market_for_rules) reads.
     ///
     /// # Errors
     /// Those of [`claim_market`](Self::claim_market). [`Error::Param`] for an attribute called

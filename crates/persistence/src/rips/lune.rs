@@ -57,7 +57,8 @@ impl Graph {
         &self.rows.0[point * self.width..][..self.width]
     }
 
-    /// Takes from `rest` all that can be reached from `start` within it, and says whether any is left.
+    /// Takes from `rest` all that can be reached from `start` within it, and says whether any is
+    /// left.
     #[inline(always)]
     fn take_piece(&self, rest: &mut Set, start: usize, frontier: &mut Set) -> bool {
         frontier.0.fill([0; LANES]);

@@ -18,7 +18,8 @@
 //! | Falls outside a boundary drawn round normal data | [`OneClassSvmParams`] |
 //! | Belongs to the cluster with the highest values | [`TopClusterParams`] |
 //!
-//! The four that score new rows have `to_json` and `from_json`. All but the forest hold training rows.
+//! The four that score new rows have `to_json` and `from_json`. All but the forest hold training
+//! rows.
 //!
 //! These rank rows against each other, so they name somebody in pure noise too.
 //! Their output is a list of candidates, not a test.

@@ -176,7 +176,8 @@ impl Shortlist {
         Self { square, share, count, reach: f32::INFINITY, rows: Vec::new(), room: 2 * count + 16 }
     }
 
-    /// Takes in the rows from `first` on, given their squared lengths and their products with the query.
+    /// Takes in the rows from `first` on, given their squared lengths and their products with the
+    /// query.
     #[inline(always)]
     fn see(&mut self, first: usize, squares: &[f32], dots: &[f32]) {
         // Such a query may have overflowed 32 bits.

@@ -14,7 +14,8 @@ macro_rules! saved_as_json {
             /// Loads and checks what [`to_json`](Self::to_json) wrote.
             ///
             /// # Errors
-            /// [`Error::Model`] for text that is damaged, inconsistent or of another format version.
+            /// [`Error::Model`] for text that is damaged, inconsistent or of another format
+            /// version.
             pub fn from_json(json: &str) -> Result<Self, Error> {
                 stored::from_json(json)
             }

@@ -1,6 +1,7 @@
-//! The linear classifier by Mehrotra's interior-point method, after Ferris and Munson, "Interior-Point
-//! Methods for Massive Support Vector Machines". It takes some twenty steps of O(rows × columns²),
-//! however the columns are scaled, where coordinate descent can take thousands of passes.
+//! The linear classifier by Mehrotra's interior-point method, after Ferris and Munson,
+//! "Interior-Point Methods for Massive Support Vector Machines". It takes some twenty steps of
+//! O(rows × columns²), however the columns are scaled, where coordinate descent can take thousands
+//! of passes.
 
 use nalgebra::{Cholesky, DMatrix, DVector, Dyn};
 use ndarray::{Array1, Array2, ArrayView2, Axis, Zip, s};

@@ -204,8 +204,9 @@ impl PipelineParams {
         screen.fit_with(cases, watch).map(Some)
     }
 
-    /// What screening finds when the pipeline is fitted to all of `data`, by task and then by falling
-    /// gain: the multi-task paper's Figure 3 and Tables 3 and 4. It is empty without screening.
+    /// What screening finds when the pipeline is fitted to all of `data`, by task and then by
+    /// falling gain: the multi-task paper's Figure 3 and Tables 3 and 4. It is empty without
+    /// screening.
     ///
     /// # Errors
     /// As [`Self::fit_with`].

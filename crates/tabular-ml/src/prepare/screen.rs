@@ -68,7 +68,8 @@ pub struct ScreenedFeature {
     pub gain: f64,
     /// Whether this task kept it.
     pub kept: bool,
-    /// If it was dropped as a duplicate: the better feature, that one's gain, and their correlation.
+    /// If it was dropped as a duplicate: the better feature, that one's gain, and their
+    /// correlation.
     pub duplicate_of: Option<(String, f64, f64)>,
     /// Whether the model has it, as some task kept it.
     pub in_model: bool,

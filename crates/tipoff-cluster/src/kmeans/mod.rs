@@ -110,8 +110,8 @@ impl KMeansParams {
     /// Clusters the rows of `x`.
     ///
     /// With at most k distinct rows this costs O(n × columns). Otherwise a round
-    /// costs O(n × k × columns), and soon much less in up to 32 columns; O(k × non-zero cells) if at most a tenth are
-    /// non-zero; or O(n²) for wide data of up to 4,096 distinct rows, whose
+    /// costs O(n × k × columns), and soon much less in up to 32 columns; O(k × non-zero cells) if
+    /// at most a tenth are non-zero; or O(n²) for wide data of up to 4,096 distinct rows, whose
     /// inner products are kept in 8n² bytes. It also holds a copy of `x`.
     ///
     /// # Errors

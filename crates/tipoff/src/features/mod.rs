@@ -75,7 +75,8 @@ pub struct Features {
     pub price_repairs: Vec<PriceRepair>,
     /// Plain sentences that a user should see.
     pub notes: Vec<String>,
-    /// With [pseudonyms](FeatureParams::run_pseudonymous), what became of each of the input's columns.
+    /// With [pseudonyms](FeatureParams::run_pseudonymous), what became of each of the input's
+    /// columns.
     pub treatments: Vec<(String, Treatment)>,
     /// The counts of its cells and labels.
     pub summary: Summary,
@@ -100,7 +101,8 @@ impl FeatureParams {
     ///
     /// # Errors
     /// [`Error::Param`] for defendants beside a column of labels, for controls without a
-    /// case, or for rows that wait on disk, which only [`write`](Self::write) takes. [`Error::Market`] for a setting out of range.
+    /// case, or for rows that wait on disk, which only [`write`](Self::write) takes.
+    /// [`Error::Market`] for a setting out of range.
     pub fn run(&self, tables: &RawTables) -> Result<Features, Error> {
         self.run_with(tables, unwatched)
     }

@@ -25,8 +25,9 @@ pub(super) fn name_columns(rows: &Rows) -> Vec<usize> {
 }
 
 impl FeatureParams {
-    /// [Runs](Self::run_with) and [writes](Features::write) at once, and returns the table's summary
-    /// and notes. It takes rows that wait on disk, a piece at a time, and writes the same bytes.
+    /// [Runs](Self::run_with) and [writes](Features::write) at once, and returns the table's
+    /// summary and notes. It takes rows that wait on disk, a piece at a time, and writes the same
+    /// bytes.
     ///
     /// # Errors
     /// Those of both. Defendants and controls need all the rows in memory.
@@ -113,7 +114,8 @@ impl Features {
         self.summary.gaps()
     }
 
-    /// The training table: the rows' own columns but for people's names, any new labels, and the indicators.
+    /// The training table: the rows' own columns but for people's names, any new labels, and the
+    /// indicators.
     pub fn table<'a>(&'a self, tables: &'a RawTables) -> Table<'a> {
         self.block(&tables.rows, tables.defendants.is_some(), 0..self.rows.len())
     }

@@ -40,8 +40,8 @@ pub struct TrainParams {
     /// The models to compare; the one with the highest AUC is kept. Of several, one that cannot
     /// run on the table is left out with a note. By default boosting alone.
     pub models: Vec<Preset>,
-    /// With tasks, whether boosting, the pooled network, logistic regression, the SVM and the forest
-    /// are also fitted to each task alone.
+    /// With tasks, whether boosting, the pooled network, logistic regression, the SVM and the
+    /// forest are also fitted to each task alone.
     pub single_task: bool,
     /// Changes to a single model's settings, by [name and JSON value](Choice::set).
     pub settings: Vec<(String, String)>,

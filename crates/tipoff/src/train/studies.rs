@@ -61,7 +61,8 @@ pub struct StudyResults {
     pub rows: Vec<StudyRow>,
     /// Friedman's test of the models' accuracies with each window as a trial, as in the NSGA paper.
     pub window_friedman: Option<Friedman>,
-    /// For each window, those of `boost-nsga2` if it was scored, or else of the saved model if that has any.
+    /// For each window, those of `boost-nsga2` if it was scored, or else of the saved model if that
+    /// has any.
     pub window_importance: Vec<WindowImportance>,
 }
 

@@ -56,7 +56,8 @@ impl<'a> InsiderNetwork<'a> {
     /// The steps from each of `investors` to the nearest insider of `company`: 0 for
     /// an insider, 1 for somebody who shares another company with one, and `None`
     /// where no path exists. Every seat counts, whatever its dates. At worst
-    /// O(companies + links between them), and for a few people in a small world about the root of that.
+    /// O(companies + links between them), and for a few people in a small world about the root of
+    /// that.
     pub fn distances(&self, company: CompanyId, investors: &[InvestorId]) -> Vec<Option<u32>> {
         // The search runs over companies: a person is as near as their nearest seat.
         let neighbours =

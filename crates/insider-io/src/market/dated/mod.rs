@@ -1,4 +1,5 @@
-//! Reads dated numbers by company: prices in a vendor's layout, and the tables behind the indicators.
+//! Reads dated numbers by company: prices in a vendor's layout, and the tables behind the
+//! indicators.
 
 mod plan;
 mod prices;

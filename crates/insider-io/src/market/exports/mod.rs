@@ -1,4 +1,5 @@
-//! Recognises the layout of a file of trades, and gives its rows the fields that it leaves implicit.
+//! Recognises the layout of a file of trades, and gives its rows the fields that it leaves
+//! implicit.
 
 mod layouts;
 mod parties;
@@ -154,7 +155,8 @@ impl Fitted {
 }
 
 /// The account in the name of an export, without the period and the time of saving that follow
-/// it. `None` if there is nothing else, as in `from_2024-01-01_to_2024-12-31` or `Transactions (1)`.
+/// it. `None` if there is nothing else, as in `from_2024-01-01_to_2024-12-31` or `Transactions
+/// (1)`.
 pub(super) fn account_in(stem: &str) -> Option<&str> {
     const GENERAL: &str = "from transactions transacties transaktionen trades history export account \
                            accounts activity statement for";

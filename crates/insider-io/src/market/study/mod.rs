@@ -48,8 +48,8 @@ pub struct RawTables {
 /// those rows' companies are kept.
 ///
 /// # Errors
-/// As for [`read_market`](crate::read_market). [`Error::Format`] for factors that are not daily, or for
-/// a list of defendants with an unread column that may limit the cases.
+/// As for [`read_market`](crate::read_market). [`Error::Format`] for factors that are not daily, or
+/// for a list of defendants with an unread column that may limit the cases.
 pub fn read_raw_tables(folder: impl AsRef<Path>, params: &ReadParams) -> Result<RawTables, Error> {
     read_raw_tables_with(folder, params, unwatched)
 }

@@ -207,7 +207,8 @@ impl Rows {
             self.put("instrument", Some(format!("{:?}", trade.instrument).to_lowercase()));
         }
         if trade.planned || mapping.column(Field::Planned).is_some() {
-            // The screen takes an unknown plan for none, but a model must be able to tell them apart.
+            // The screen takes an unknown plan for none, but a model must be able to tell them
+            // apart.
             let is_known = trade.planned || states_plan(cells);
             self.put("planned", is_known.then_some(trade.planned));
         }
