@@ -144,9 +144,9 @@ def ripser(dimension: int, x: Any, **_: Any) -> Any:
     return lengths(import_module("ripser").ripser(x, maxdim=dimension)["dgms"])
 
 
-def giotto(dimension: int, collapse: bool, x: Any, **_: Any) -> Any:
+def giotto(dimension: int, x: Any, **_: Any) -> Any:
     compute = import_module("gph").ripser_parallel
-    found = compute(x, maxdim=dimension, collapse_edges=collapse, n_threads=threads())
+    found = compute(x, maxdim=dimension, n_threads=threads())
     return lengths(found["dgms"])
 
 
@@ -283,14 +283,21 @@ WORKLOADS = [
             {"scikit-learn": partial(classifier, "linear_model.LogisticRegression")},
             0.001,
         )
-        for rows, columns in [(20_000, 500), (200_000, 50)]
+        for rows, columns in [(20_000, 500), (200_000, 50), (300, 3000)]
     ),
-    workload(
-        "Linear SVM, 5,000 × 20, ours with Platt scaling",
-        partial(table, 5000, 20),
-        ("svm", {"kernel": "linear"}),
-        {"liblinear": partial(classifier, "svm.LinearSVC", loss="hinge")},
-        0.01,
+    *(
+        workload(
+            f"Linear SVM, {rows:,} × {columns}, against the {loss} loss",
+            partial(table, rows, columns),
+            ("svm", {"kernel": "linear"}),
+            {"liblinear": partial(classifier, "svm.LinearSVC", loss=loss)},
+            0.01,
+        )
+        for rows, columns, loss in [
+            (5000, 20, "hinge"),
+            (5000, 20, "squared_hinge"),
+            (50_000, 8, "hinge"),
+        ]
     ),
     workload(
         "Prediction, 100,000 rows, a forest of 20",
@@ -354,8 +361,7 @@ WORKLOADS = [
             ("rips", {"max_dimension": dimension}),
             {
                 "ripser.py": call(ripser, dimension),
-                "giotto-ph": call(giotto, dimension, False),
-                "giotto-ph, collapsing edges": call(giotto, dimension, True),
+                "giotto-ph": call(giotto, dimension),
             },
             1e-4,
         )

@@ -169,7 +169,7 @@ impl Machine {
     }
 }
 
-/// A fitted support vector classifier. Unless it is linear, it holds copies of some training rows.
+/// A fitted support vector classifier. It holds copies of some training rows.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "Parts")]
 pub struct Svm(Parts);

@@ -231,7 +231,7 @@ def test_a_notebook_gets_the_report_inside_one_sandboxed_frame(screened):
 
 
 def test_an_inspection_lists_every_problem() -> None:
-    trades = pa.table({"ticker": ["X"], "date": ["01/02/2024"], "side": ["K"]})
+    trades = pa.table({"ticker": ["X"], "date": ["01/02/2024"], "side": ["Nákup"]})
     found = tipoff.inspect(trades)
     assert len(found.problems) == 3
     assert "spellings side:CELL=buy" in found.problems[2]

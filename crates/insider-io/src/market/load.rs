@@ -272,11 +272,11 @@ fn advice(kind: TableKind, cause: &str) -> String {
         return String::new();
     }
     let remedy = match field {
-        _ if cause.ends_with("is not a purchase or sale on the market") => return String::new(),
         _ if cause.ends_with("is blank") => {
             format!("fill it in with `ReadParams::constants {kind}.{field}=VALUE`")
         }
-        "side" => "say which cells are trades, as in `ReadParams::spellings side:CELL=buy`".into(),
+        "side" => "if some are trades, say so as in `ReadParams::spellings side:CELL=buy`".into(),
+        _ if cause.ends_with("is not a purchase or sale on the market") => return String::new(),
         "instrument" => {
             "if these are shares, pass `ReadParams::spellings instrument:CELL=stock`".into()
         }

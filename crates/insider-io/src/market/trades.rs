@@ -24,6 +24,7 @@ pub(super) struct Trades {
     /// The side column's dialect, once a cell has depended on it.
     dialect: Option<Dialect>,
     needs_dialect: Memo<bool>,
+    has_met_k: bool,
     actions: [Memo<Action>; 3],
     securities: Securities,
     brackets: Memo<Option<f64>>,
@@ -86,6 +87,11 @@ pub(super) struct Reading<'a> {
 impl Trades {
     /// Looks through the whole side column, the first time that a cell depends on the others.
     pub fn prepare(&mut self, table: &TableReader, mapping: &Mapping) -> Result<(), Error> {
+        let is_k = |&column: &usize| table.row().text(column).eq_ignore_ascii_case("k");
+        if let Some(column) = mapping.column(Field::Side).filter(|c| !self.has_met_k && is_k(c)) {
+            self.has_met_k = true;
+            require_form4_beside_k(table, column)?;
+        }
         if self.dialect.is_some() {
             return Ok(());
         }
@@ -289,6 +295,24 @@ fn require_codes(table: &TableReader, mapping: &Mapping, column: usize) -> Resul
         remedy: "name the column of transaction codes with `ReadParams::columns trades.code=HEADER`, or say \
                  that all are purchases with `ReadParams::columns trades.code=`"
             .into(),
+    })
+}
+
+/// K is a rare code of Form 4, and the initial of "buy" in many languages. Beside it, P may be
+/// that of "sell".
+fn require_form4_beside_k(table: &TableReader, column: usize) -> Result<(), Error> {
+    let has = |letters: &str| {
+        table.any(column, |text| text.len() == 1 && letters.contains(&text.to_ascii_uppercase()))
+    };
+    if has("ADFGM")? || (has("P")? && has("S")?) {
+        return Ok(());
+    }
+    Err(Error::Meaning {
+        path: table.path().into(),
+        line: table.row().line(),
+        problem: format!("`K` in `{}` could be a purchase or an equity swap", table.header().text(column)),
+        remedy: "pass `ReadParams::spellings side:K=other` for a swap; or else \
+                 `ReadParams::spellings side:K=buy`, and likewise the letter of sales, as in side:P=sell".into(),
     })
 }
 

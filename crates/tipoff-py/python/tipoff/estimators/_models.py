@@ -95,7 +95,7 @@ class LogisticClassifier(Classifier):
     _method = "logistic"
 
     c: float = 1.0
-    tolerance: float = 1e-12
+    tolerance: float = 1e-8
     max_iterations: int = 100
 
     @property
