@@ -277,7 +277,7 @@ WORKLOADS = [
     ),
     *(
         workload(
-            f"Logistic, {rows:,} × {columns}",
+            f"Logistic, {rows:,} × {columns:,}",
             partial(table, rows, columns),
             ("logistic", {}),
             {"scikit-learn": partial(classifier, "linear_model.LogisticRegression")},
