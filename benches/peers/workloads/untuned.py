@@ -287,7 +287,7 @@ WORKLOADS = [
     ),
     *(
         workload(
-            f"Linear SVM, {rows:,} × {columns}, against the {loss} loss",
+            f"Linear SVM, {rows:,} × {columns}, against the {loss.replace('_', ' ')} loss",
             partial(table, rows, columns),
             ("svm", {"kernel": "linear"}),
             {"liblinear": partial(classifier, "svm.LinearSVC", loss=loss)},

@@ -236,7 +236,7 @@ def test_an_inspection_lists_every_problem() -> None:
     assert len(found.problems) == 3
     assert "spellings side:CELL=buy" in found.problems[2]
     taught = tipoff.inspect(
-        trades, constants=["investor=a"], date_order="dmy", spellings=["side:K=buy"]
+        trades, constants=["investor=a"], date_order="dmy", spellings=["side:Nákup=buy"]
     )
     assert not taught.problems
     assert "2024-02-01" in str(taught)
