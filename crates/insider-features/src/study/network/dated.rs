@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 use jiff::civil::Date;
 
-use super::{InsiderNetwork, Search};
+use super::{InsiderNetwork, Search, Seat};
 use crate::study::{CompanyId, InvestorId};
 
 impl InsiderNetwork<'_> {
@@ -43,19 +43,35 @@ impl InsiderNetwork<'_> {
                 // Spans between the same appointments and departures see the same seats.
                 let begun = self.starts.partition_point(|&start| start <= last);
                 let ended = self.ends.partition_point(|&end| end < first);
-                let sits =
-                    move |person, seat| self.market.is_insider_during(person, seat, first, last);
-                let neighbours = |from: CompanyId| {
-                    let bridges = self.bridges[from.index()]
-                        .iter()
-                        .filter(move |&&bridge| sits(bridge, from));
-                    bridges.flat_map(move |&bridge| {
-                        self.seats(bridge).iter().copied().filter(move |&to| sits(bridge, to))
-                    })
-                };
+                let neighbours = |at| self.links(at, first, last).map(|seat| seat.company);
                 let search = searches.entry((begun, ended)).or_insert_with(|| Search::new(company));
                 search.steps(held.copied(), neighbours)
             };
         investors.iter().zip(ever).map(distance).collect()
+    }
+
+    /// The seats that `investor` held at any time from `first` to `last`.
+    pub(super) fn held(
+        &self,
+        investor: InvestorId,
+        first: Date,
+        last: Date,
+    ) -> impl Iterator<Item = Seat> {
+        let holds =
+            move |&&seat: &&CompanyId| self.market.is_insider_during(investor, seat, first, last);
+        self.seats(investor).iter().filter(holds).map(move |&company| Seat { investor, company })
+    }
+
+    /// All the seats of that time of those who then sat at `company`, and who have others.
+    pub(super) fn links(
+        &self,
+        company: CompanyId,
+        first: Date,
+        last: Date,
+    ) -> impl Iterator<Item = Seat> {
+        let bridges = self.bridges.get(company.index()).into_iter().flatten().copied();
+        let sits =
+            move |&bridge: &InvestorId| self.market.is_insider_during(bridge, company, first, last);
+        bridges.filter(sits).flat_map(move |bridge| self.held(bridge, first, last))
     }
 }

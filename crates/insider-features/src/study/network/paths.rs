@@ -36,27 +36,18 @@ impl InsiderNetwork<'_> {
         first: Date,
         last: Date,
     ) -> Vec<Seat> {
-        let holds = move |person, seat| self.market.is_insider_during(person, seat, first, last);
-        let held = move |investor| {
-            let seats = self.seats(investor).iter().filter(move |&&seat| holds(investor, seat));
-            seats.map(move |&company| Seat { investor, company })
-        };
-        // The seats elsewhere of those who sit at a company.
-        let links = |at: CompanyId| {
-            let bridges = self.bridges.get(at.index()).into_iter().flatten();
-            bridges.filter(move |&&bridge| holds(bridge, at)).flat_map(move |&bridge| held(bridge))
-        };
+        let links = |at| self.links(at, first, last);
         let mut search = Search::new(company);
         let mut nearest = |seats: &mut dyn Iterator<Item = Seat>| {
             let neighbours = |at| links(at).map(|seat| seat.company);
             let steps = |seat: Seat| Some((search.steps(once(seat.company), neighbours)?, seat));
             seats.filter_map(steps).min_by_key(|found| found.0).map(|found| found.1)
         };
-        let first = nearest(&mut held(investor));
+        let own = nearest(&mut self.held(investor, first, last));
         let onward = |seat: &Seat| {
             (seat.company != company).then(|| nearest(&mut links(seat.company))).flatten()
         };
-        successors(first, onward).collect()
+        successors(own, onward).collect()
     }
 
     /// Up to `most` seats: those at the `first` companies in their order, then all others.
