@@ -1,7 +1,9 @@
 //! Small statistics that several modules use.
 
+use std::sync::LazyLock;
+
 use serde::{Deserialize, Serialize};
-use statrs::function::factorial::ln_binomial;
+use statrs::function::factorial::ln_factorial;
 
 /// The quantile of sorted values, interpolated linearly as in R and NumPy.
 pub(crate) fn quantile(sorted: &[f64], share: f64) -> Option<f64> {
@@ -23,7 +25,12 @@ pub(crate) fn ratio(part: f64, whole: f64) -> Option<f64> {
 
 /// The chance that random choices of `first` and of `second` among `all` share exactly `shared`.
 pub(crate) fn hypergeometric(all: usize, first: usize, second: usize, shared: usize) -> f64 {
-    let ways = |from: usize, chosen: usize| ln_binomial(from as u64, chosen as u64);
+    // The search for rings asks this millions of times, of numbers of trading days.
+    static SMALL: LazyLock<Vec<f64>> = LazyLock::new(|| (0..4096).map(ln_factorial).collect());
+    let ln = |n: usize| SMALL.get(n).copied().unwrap_or_else(|| ln_factorial(n as u64));
+    let ways = |from: usize, chosen: usize| {
+        from.checked_sub(chosen).map_or(f64::NEG_INFINITY, |rest| ln(from) - ln(chosen) - ln(rest))
+    };
     (ways(first, shared) + ways(all - first, second - shared) - ways(all, second)).exp()
 }
 

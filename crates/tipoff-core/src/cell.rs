@@ -54,6 +54,7 @@ pub trait CellValue<'a>: Into<Cell<'a>> {
 macro_rules! cell_values {
     ($($kind:ident: $($rust:ty),+ => |$value:ident| $cell:expr;)*) => {$($(
         impl<'a> From<$rust> for Cell<'a> {
+            #[inline]
             fn from($value: $rust) -> Self {
                 $cell
             }

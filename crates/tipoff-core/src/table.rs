@@ -57,13 +57,15 @@ impl<'a> Table<'a> {
     }
 
     /// The cell at `row` and `column`, or `None` outside the table.
+    #[inline]
     pub fn cell(&self, row: usize, column: usize) -> Option<Cell<'a>> {
         self.columns.get(column).filter(|_| row < self.rows).map(|cell| cell(row))
     }
 
     /// The cells of one row; none past the end.
     pub fn row(&self, row: usize) -> impl Iterator<Item = Cell<'a>> + '_ {
-        (0..self.columns.len()).map_while(move |column| self.cell(row, column))
+        let columns = if row < self.rows { &self.columns[..] } else { &[] };
+        columns.iter().map(move |cell| cell(row))
     }
 }
 

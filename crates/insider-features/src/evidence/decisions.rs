@@ -46,6 +46,8 @@ pub(super) struct Decisions {
     pub bets: Vec<Bet>,
     /// For each, the accounts that took its side.
     pub accounts: Vec<u8>,
+    /// The position of each of the trader's bets that is part of a decision, and of that decision.
+    pub parts: Vec<(usize, usize)>,
 }
 
 impl Decisions {
@@ -62,26 +64,28 @@ impl Decisions {
         });
         let mut own: Vec<&Bet> = bets.iter().filter(|bet| bet.window == window).collect();
         own.sort_by_key(|bet| (bet.company, bet.event));
-        let events = own.chunk_by(|a, b| (a.company, a.event) == (b.company, b.event));
-        let (bets, accounts) = events.filter_map(joint).unzip();
-        Self { pairs, bets, accounts }
-    }
-
-    /// The decision that `bet` is part of.
-    pub fn of(&self, bet: &Bet) -> Option<&Bet> {
-        Some(
-            &self.bets[self
-                .bets
-                .binary_search_by_key(&(bet.company, bet.event), |b| (b.company, b.event))
-                .ok()?],
-        )
+        let mut all = Self {
+            pairs,
+            bets: Vec::with_capacity(own.len()),
+            accounts: Vec::with_capacity(own.len()),
+            parts: Vec::with_capacity(own.len()),
+        };
+        for same in own.chunk_by(|a, b| (a.company, a.event) == (b.company, b.event)) {
+            let Some((decision, accounts)) = joint(same) else { continue };
+            let places = same.iter().filter_map(|bet| bets.element_offset(bet));
+            all.parts.extend(places.map(|at| (at, all.bets.len())));
+            all.bets.push(decision);
+            all.accounts.push(accounts);
+        }
+        all
     }
 }
 
 /// Takes the side on which the accounts put more, each against its own habit. `None` if they cancel.
+#[inline]
 fn joint(bets: &[&Bet]) -> Option<(Bet, u8)> {
     if let [only] = bets {
-        return Some(((*only).clone(), 1));
+        return Some((**only, 1));
     }
     let any_counts = bets.iter().any(|bet| bet.left_out.is_none());
     let usable = bets.iter().filter(|bet| bet.left_out.is_none() == any_counts);
@@ -90,7 +94,7 @@ fn joint(bets: &[&Bet]) -> Option<(Bet, u8)> {
         .map(|bet| f64::from(bet.side.sign()) * f64::from(bet.size_ratio.unwrap_or(1.0)))
         .sum();
     let agreeing: Vec<_> = usable.filter(|bet| f64::from(bet.side.sign()) * net > 1e-6).collect();
-    let mut decision = (**agreeing.first()?).clone();
+    let mut decision = ***agreeing.first()?;
     for bet in &agreeing[1..] {
         decision.first_trade = decision.first_trade.min(bet.first_trade);
         decision.last_trade = decision.last_trade.max(bet.last_trade);

@@ -1,14 +1,15 @@
 //! Stage 2: every company's scored events, each with the placebos that chance could have dealt instead.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use jiff::civil::Date;
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::params::EvidenceParams;
+use super::pools::{self, Pool, RARE_KINDS};
 use super::signals::{Public, Signal, direction};
-use super::statistic::{LEVELS, NewsPmf, level};
+use super::statistic::{NewsPmf, level};
 use super::surprises::{MarketSurprises, Surprises};
 use super::thresholds::thresholds;
 use crate::stats::Moments;
@@ -61,13 +62,14 @@ pub(super) struct News {
     /// Day 0 among the market's trading days.
     pub(super) market_day: u32,
     /// Events of one pool are each other's placebos.
-    pool: u32,
+    pub(super) pool: u32,
     /// By lag.
-    public: Box<[Public]>,
+    pub(super) public: Box<[Public]>,
 }
 
 impl News {
     /// What was public `lag` trading days before day 0, up to the longest window.
+    #[inline]
     pub fn public(&self, lag: u16) -> Public {
         self.public.get(usize::from(lag)).or(self.public.last()).copied().unwrap_or_default()
     }
@@ -91,7 +93,7 @@ pub(super) struct CompanyEvents {
     pub events: Vec<Event>,
     /// One for each event.
     pub news: Vec<News>,
-    pools: Vec<NewsPmf>,
+    pub pools: Vec<Pool>,
     pub reactions: Reactions,
     /// The same for all companies.
     pub market_reactions: Reactions,
@@ -104,7 +106,7 @@ impl CompanyEvents {
         let (surprises, params) = (Surprises::new(company, params), &params.news);
         let (events, abnormal) = (company.events(), &company.abnormal);
         let longest = usize::from(*company.study.params().windows.last().unwrap_or(&1));
-        let (pool_of, pools) = pools(events, params.min_of_a_kind.into());
+        let pool_of = pools::numbers(events, params.min_of_a_kind.into());
         // Reaching further would take in most of the pool, which mirrors the event's own score.
         let reach = (events.len() / 6).min(params.company_lean.into());
         let mut all_news: Vec<&Event> = events.iter().chain(&company.other_events).collect();
@@ -132,7 +134,7 @@ impl CompanyEvents {
             news
         };
         let news: Vec<News> = events.iter().enumerate().map(describe).collect();
-        let pools = (0..pools).map(|pool| pmf(news.iter().filter(|n| n.pool == pool))).collect();
+        let pools = Pool::all(&news);
         let square = |day: usize| abnormal.z(day).powi(2).min(25.0);
         let announced = events.iter().filter(|e| !e.jump && e.score.is_some() && e.day > 5);
         let usual = |event: &Event| (2..=5).map(|lag| square(event.day - lag)).sum::<f64>() / 4.0;
@@ -172,9 +174,6 @@ impl CompanyEvents {
                 .map_or(news.score, |eve| (news.score + eve) * std::f32::consts::FRAC_1_SQRT_2);
             news.level = Some(level(news.score.into()) as u8);
         }
-        for (shares, pool) in self.pools.iter_mut().zip(0..) {
-            *shares = pmf(self.news.iter().filter(|news| news.pool == pool));
-        }
     }
 
     /// Whether announcements move the price, in this company or in the market, by a mean of `least`
@@ -186,15 +185,11 @@ impl CompanyEvents {
         moves(self.reactions) || moves(self.market_reactions)
     }
 
-    /// The distribution of the events in the same pool as `news`.
-    pub fn pmf(&self, news: &News) -> NewsPmf {
-        self.pools.get(news.pool as usize).copied().unwrap_or_default()
-    }
-
-    /// The same among those that are `alike`, and `news` itself.
+    /// The distribution of those in the same pool as `news` that are `alike`, and `news` itself.
     pub fn pmf_among(&self, news: &News, alike: impl Fn(&News) -> bool) -> NewsPmf {
         let pool = self.news.iter().filter(|other| other.pool == news.pool);
-        pmf(pool.filter(|&other| std::ptr::eq(other, news) || alike(other)))
+        let marked = |other: &News| Some((other.level?, std::ptr::eq(other, news) || alike(other)));
+        pools::pmf(pool.filter_map(marked))
     }
 }
 
@@ -298,12 +293,13 @@ impl EvidenceParams {
             day_zero: sum(|own| own.day_zero),
             follow_through: sum(|own| own.follow_through),
         };
-        for company in &mut companies {
+        companies.par_iter_mut().for_each(|company| {
             company.market_reactions = all;
             if self.guards.late_dates.is_some_and(|guard| guard.applies_to(company)) {
                 company.score_from_the_eve();
             }
-        }
+            company.pools = Pool::all(&company.news);
+        });
         EventTable {
             surprises: Arc::new(MarketSurprises::new(&mut companies, self)),
             trades: companies.iter().map(|company| company.trades).sum(),
@@ -317,7 +313,7 @@ impl EvidenceParams {
 }
 
 fn set_signal(news: &mut News, signal: Signal, value: i8) {
-    news.public.iter_mut().for_each(|public| public.signals[signal as usize] = value);
+    news.public.iter_mut().for_each(|public| public.signals.set(signal, value));
 }
 
 /// Sets each event's `signal` from other companies' news within `reach` trading days.
@@ -328,7 +324,7 @@ fn set_market_lean(companies: &mut [CompanyEvents], signal: Signal, reach: u32) 
     let excess = |news: &News| news.level.map_or(0.0, |_| capped(news) - mean);
     let mut by_day = vec![0.0; all().map(|news| news.market_day as usize + 1).max().unwrap_or(0)];
     all().for_each(|news| by_day[news.market_day as usize] += excess(news));
-    for company in companies {
+    companies.par_iter_mut().for_each(|company| {
         for i in 0..company.news.len() {
             let day = company.news[i].market_day;
             let near = day.saturating_sub(reach)..day.saturating_add(reach + 1);
@@ -338,31 +334,5 @@ fn set_market_lean(companies: &mut [CompanyEvents], signal: Signal, reach: u32) 
             let lean = market.sum::<f64>() - own.map(excess).sum::<f64>();
             set_signal(&mut company.news[i], signal, direction(lean, 1e-6));
         }
-    }
-}
-
-fn pmf<'a>(news: impl Iterator<Item = &'a News>) -> NewsPmf {
-    let mut counts = [0_u32; LEVELS];
-    news.filter_map(|news| news.level).for_each(|level| counts[usize::from(level) % LEVELS] += 1);
-    let each = f64::from(counts.iter().sum::<u32>().max(1)).recip();
-    counts.map(|count| f64::from(count) * each)
-}
-
-/// The pool of the kinds that have too few events for one of their own.
-const RARE_KINDS: u32 = 0;
-
-/// Each event's pool, and the number of pools: rare kinds, jumps, then one a kind.
-fn pools(events: &[Event], least: usize) -> (Vec<u32>, u32) {
-    let mut counts = BTreeMap::<Option<&str>, usize>::new();
-    for event in events.iter().filter(|event| !event.jump && event.score.is_some()) {
-        *counts.entry(event.kind.as_deref()).or_default() += 1;
-    }
-    let common: Vec<_> = counts.into_iter().filter(|c| c.1 >= least).map(|c| c.0).collect();
-    let pool = |event: &Event| match event.jump {
-        true => 1,
-        false => {
-            common.binary_search(&event.kind.as_deref()).map_or(RARE_KINDS, |kind| kind as u32 + 2)
-        }
-    };
-    (events.iter().map(pool).collect(), common.len() as u32 + 2)
+    });
 }

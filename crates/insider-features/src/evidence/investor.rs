@@ -4,7 +4,8 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use tipoff_core::{Stage, Watch};
 
-use super::bets::{Bet, BetTable, UnusedTrades};
+use super::bets::{Bet, BetTable, gathered};
+use super::coverage::BetCounts;
 use super::direction::Direction;
 use super::events::{CompanyEvents, EventTable};
 use super::params::EvidenceParams;
@@ -19,10 +20,19 @@ use crate::study::{Keyed, Names, Translation};
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct TestResults {
     pub(super) names: Names,
+    /// By investor, window, company and date.
     pub(super) bets: Vec<Bet>,
     pub(super) timed: Vec<TimedPosition>,
     pub(super) traders: Vec<TraderResult>,
-    pub(super) unused: UnusedTrades,
+    pub(super) counts: BetCounts,
+}
+
+impl TestResults {
+    /// Takes the bets out, in the order of [`Evidence::bets`](super::Evidence::bets). They are
+    /// final, and no verdict needs them.
+    pub fn take_bets(&mut self) -> Vec<Bet> {
+        std::mem::take(&mut self.bets)
+    }
 }
 
 impl Keyed for TestResults {
@@ -80,7 +90,7 @@ impl EvidenceParams {
         let worlds = &Worlds::new(self.placebos, events.trades);
         let tester = Tester {
             params: self,
-            direction: Direction::new(self.active_statistic(), &guards, worlds),
+            direction: Direction::new(self.active_statistic(), &guards, worlds, by_id.len()),
             timing: TimingTest {
                 params: &self.timing,
                 worlds,
@@ -106,6 +116,10 @@ impl EvidenceParams {
         });
         let (traders, timed): (Vec<_>, Vec<_>) =
             results.collect::<Result<Vec<_>, Error>>()?.into_iter().unzip();
-        Ok(TestResults { names, bets, timed: timed.concat(), traders, unused })
+        if !bets.is_sorted_by_key(|bet| bet.investor) {
+            bets = gathered([&*bets].into_iter(), |bet| bet.investor.0.into());
+        }
+        let counts = BetCounts::new(&bets, unused);
+        Ok(TestResults { names, bets, timed: timed.concat(), traders, counts })
     }
 }

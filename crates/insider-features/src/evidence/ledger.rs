@@ -47,7 +47,7 @@ impl Evidence {
         bets.dedup_by_key(|bet| key(bet));
         let bets = bets.into_iter().filter_map(|bet| {
             let factor = bet.evidence.filter(|_| !verdict.by_timing);
-            Some((bet.clone(), self.event(bet)?, factor))
+            Some((*bet, self.event(bet)?, factor))
         });
         let timed = accounts.iter().flat_map(|&investor| self.timed_of(investor));
         let timed = timed.filter_map(|position| {

@@ -1,19 +1,20 @@
 //! A trader's evidence as a weighted sum of tests: under each window, across companies and in each.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use super::bets::{Bet, LeftOut, PairBaseline};
 use super::decisions::Decisions;
-use super::guards::{BASKET, GuardLabel};
+use super::guards::{BASKET, GuardLabel, Null};
 use super::odds::{RatedPosition, size_ratio};
 use super::record::{InvestorBaseline, InvestorRecord, ScoredBet, TestRecord};
 use super::result::{Score, Source};
-use super::statistic::{NewsPmf, Stake};
+use super::statistic::Stake;
 use super::timing::TimingResult;
 use super::trader::Tester;
 use crate::error::Error;
 use crate::stats::Moments;
-use crate::study::CompanyId;
+use crate::study::{CompanyId, Side};
 
 /// A test gets placebo worlds if its best possible evidence has this share of the least that counts.
 /// Any other adds next to nothing in any world.
@@ -62,7 +63,18 @@ struct Sum(f64, Vec<f64>);
 fn add(sums: &mut Vec<f64>, weight: f64, values: &[impl Copy + Into<f64>]) {
     sums.resize(sums.len().max(values.len()), 0.0);
     // The cap keeps differences between sums exact enough, and is far past any threshold.
-    sums.iter_mut().zip(values).for_each(|(sum, &value)| *sum += weight * value.into().min(1e12));
+    let capped = |value: f64| if value < 1e12 { value } else { 1e12 };
+    sums.iter_mut().zip(values).for_each(|(sum, &value)| *sum += weight * capped(value.into()));
+}
+
+/// Those of `bets` that are `kept`, without a copy if all are.
+fn only<'b, 'a>(bets: &'b [ScoredBet<'a>], kept: impl Fn(&ScoredBet) -> bool) -> Cow<'b, [ScoredBet<'a>]> {
+    if bets.iter().all(&kept) {
+        return bets.into();
+    }
+    let mut own = Vec::with_capacity(bets.len());
+    own.extend(bets.iter().filter(|bet| kept(bet)));
+    own.into()
 }
 
 impl<'a> Mixture<'a> {
@@ -97,42 +109,38 @@ impl<'a> Mixture<'a> {
         self.exclude(&mut decisions)?;
         let (params, direction) = (&self.tester.params.direction, &self.tester.direction);
         let mut scored = self.scored(&decisions.bets)?;
-        let stake = |scored: &mut [ScoredBet], odds: fn(&Bet) -> f32| {
-            for (bet, &accounts) in scored.iter_mut().zip(&decisions.accounts) {
-                let accounts = self.is_household.then_some(accounts);
+        let is_household = self.is_household;
+        let stake = |scored: &mut [ScoredBet], accounts: &[u8], odds: fn(&Bet) -> f32| {
+            for (bet, &accounts) in scored.iter_mut().zip(accounts) {
+                let accounts = is_household.then_some(accounts);
                 direction
                     .stake(bet, Stake { odds: odds(bet.bet).into(), lag: bet.bet.lag, accounts });
             }
         };
-        let mut in_pairs = scored.clone();
-        stake(&mut scored, |bet| bet.investor_weight);
-        stake(&mut in_pairs, |bet| bet.pair_weight);
+        stake(&mut scored, &decisions.accounts, |bet| bet.investor_weight);
 
         let ordinary = decisions.pairs.iter().map(|pair| pair.ordinary).sum();
-        scored.retain(|bet| bet.bet.left_out != Some(LeftOut::Unscored));
-        let investor = &InvestorBaseline::new(&scored, ordinary);
+        let is_scored = |bet: &ScoredBet| bet.bet.left_out != Some(LeftOut::Unscored);
+        let across = only(&scored, is_scored);
+        let investor = &InvestorBaseline::new(&across, ordinary);
         let share = 1.0 / self.tester.windows.len() as f64;
-        self.add_test(
-            &scored,
-            investor,
-            ordinary,
-            (window, None),
-            share * self.across_weight(&decisions),
-        );
-        let whole = surpluses.iter().sum::<f64>() + params.pair_shrinkage;
-        let record =
-            InvestorRecord { names: self.tester.names, pairs: &decisions.pairs, bets: &in_pairs };
-        for ((pair, bets), surplus) in record.by_pair().zip(surpluses).filter(|pair| pair.1 > 0.0) {
-            let bets: Vec<_> = bets
-                .iter()
-                .copied()
-                .filter(|bet| bet.bet.left_out != Some(LeftOut::Unscored))
-                .collect();
-            let weight = share * params.pairs_weight * surplus / whole;
-            self.add_test(&bets, investor, pair.ordinary, (window, Some(pair.company)), weight);
+        let weight = share * self.across_weight(&decisions);
+        self.add_test(&across, investor, ordinary, (window, None), weight);
+
+        let (whole, mut end) = (surpluses.iter().sum::<f64>() + params.pair_shrinkage, 0);
+        for (pair, surplus) in decisions.pairs.iter().zip(surpluses) {
+            let start = end;
+            end += scored[start..].iter().take_while(|bet| bet.bet.company <= pair.company).count();
+            if surplus > 0.0 {
+                let bets = &mut scored[start..end];
+                stake(bets, &decisions.accounts[start..end], |bet| bet.pair_weight);
+                let weight = share * params.pairs_weight * surplus / whole;
+                let scope = (window, Some(pair.company));
+                self.add_test(&only(bets, is_scored), investor, pair.ordinary, scope, weight);
+            }
         }
-        for bet in bets.iter_mut().filter(|bet| bet.window == window) {
-            let Some(decision) = decisions.of(bet) else { continue };
+        for &(at, decision) in &decisions.parts {
+            let (bet, decision) = (&mut bets[at], &decisions.bets[decision]);
             (bet.left_out, bet.in_basket) =
                 (bet.left_out.or(decision.left_out), decision.in_basket);
             (bet.pair_weight, bet.investor_weight) =
@@ -164,6 +172,9 @@ impl<'a> Mixture<'a> {
             let events = company.news.len() as f64;
             let habit = (-(pair.expected_bets + pair.bets_per_position / 2.0) / events).exp();
             let habit = (1.0 - habit).max(1e-4);
+            let rated = &self.rated[self.rated.partition_point(|p| p.company < pair.company)..];
+            let rated = &rated[..rated.partition_point(|p| p.company == pair.company)];
+            let sides: [_; 2] = rated.split_at(rated.partition_point(|p| p.position.side == Side::Buy)).into();
             for bet in bets.iter_mut() {
                 let size = size_ratio(
                     bet.size_z.clamp(-2.0, 3.0).into(),
@@ -171,14 +182,10 @@ impl<'a> Mixture<'a> {
                     params.much_larger,
                 );
                 let day = company.news.get(bet.event as usize).map_or(0, |news| news.market_day);
-                let key = |p: &RatedPosition| (p.company, p.position.side, p.position.day);
-                let last = self.rated[..self.rated.partition_point(|p| {
-                    key(p) <= (bet.company, bet.side, day.saturating_sub(bet.lag.into()))
-                })]
-                    .last();
-                let odds = last
-                    .filter(|p| (p.company, p.position.side) == (bet.company, bet.side))
-                    .map_or(0.0, |p| p.odds_of_any_size);
+                let own = sides[bet.side as usize];
+                let latest = day.saturating_sub(bet.lag.into());
+                let last = own[..own.partition_point(|p| p.position.day <= latest)].last();
+                let odds = last.map_or(0.0, |p| p.odds_of_any_size);
                 let tip_rate =
                     params.tips / self.tester.events.count().max(1) as f64 / f64::from(bet.window);
                 bet.investor_weight = (size * odds * tip_rate) as f32;
@@ -208,7 +215,8 @@ impl<'a> Mixture<'a> {
                 Error::param("events", "those of every company that has bets", company)
             })
         };
-        bets.iter().map(scored).collect()
+        let mut all = Vec::with_capacity(bets.len());
+        bets.iter().try_for_each(|bet| scored(bet).map(|bet| all.push(bet))).map(|()| all)
     }
 
     /// Lets each guard leave bets out, and then mark those that repeat a decision.
@@ -241,42 +249,39 @@ impl<'a> Mixture<'a> {
             Some(LeftOut::Guarded(guard)) => Some(guard),
             _ => (company.is_none() && bet.bet.in_basket).then(|| *BASKET),
         };
-        let bets: Vec<_> = all.iter().copied().filter(|bet| excluded_by(bet).is_none()).collect();
+        let bets = only(all, |bet| excluded_by(bet).is_none());
         let (direction, least) = (&self.tester.direction, self.tester.params.min_evidence);
         let record = TestRecord { bets: &bets, with_excluded: all, ordinary, investor };
         let matters = |real: f64| weight >= LIGHT || real >= NOTABLE;
         let result = direction.test(&record, all.iter().filter_map(excluded_by).collect(), matters);
         let (real, best) = (result.guarded.real, result.guarded.best);
-        let visible =
-            bets.iter().filter(|bet| bet.company.shows_news(self.tester.params.news.min_reaction));
-        let reachable = if 2 * visible.count() >= bets.len() { best } else { real };
+        let visible = (bets.chunk_by(|a, b| a.bet.company == b.bet.company))
+            .filter(|own| own[0].company.shows_news(self.tester.params.news.min_reaction));
+        let reachable = if 2 * visible.map(<[_]>::len).sum::<usize>() >= bets.len() { best } else { real };
         (self.real, self.best, self.mean) =
             (self.real + weight * real, self.best + weight * reachable, self.mean + weight);
 
-        let count = direction.worlds.count;
-        let placebos = |null: &dyn Fn(&ScoredBet) -> NewsPmf, scale: f64| {
-            let drawn = direction.placebos(
-                &bets,
-                null,
-                scale,
-                if matters(real) { count } else { count / 8 },
-            );
-            drawn.iter().copied().cycle().take(count).collect::<Vec<f32>>()
+        let (multiplier, count) = (&direction.multiplier, direction.multiplier.worlds.count);
+        let placebos = |null: Option<&Null>, scale: f64| {
+            let drawn = if matters(real) { count } else { count / 8 };
+            let mut all = multiplier.placebos(&bets, null, scale, drawn).repeat(count.div_ceil(drawn.max(1)));
+            all.truncate(count);
+            all
         };
         let worlds = if best >= WORTH_PLACEBOS * least {
-            placebos(&|bet| bet.pmf(), 1.0)
+            placebos(None, 1.0)
         } else {
             Vec::new()
         };
         add(&mut self.worlds, weight, &worlds);
         for (label, null) in result.second_nulls.into_iter().filter(|_| !worlds.is_empty()) {
             let scale = (self.tester.params.direction.max_second_mean
-                / (weight * direction.mean(&bets, &null)))
+                / (weight * multiplier.mean(&bets, &null)))
             .min(1.0);
             let [plain, second] = self.second.entry(label).or_default();
             (plain.0, second.0) = (plain.0 + weight * real, second.0 + weight * real * scale);
             add(&mut plain.1, weight, &worlds);
-            add(&mut second.1, weight, &placebos(&null, scale));
+            add(&mut second.1, weight, &placebos(Some(&null), scale));
         }
         if let Some((unguarded, label)) = result.unguarded {
             self.lose(weight * (unguarded - real), label, company);
@@ -295,7 +300,7 @@ impl<'a> Mixture<'a> {
             let source = |bet: &ScoredBet| {
                 (
                     (bet.bet.company, bet.bet.event, bet.bet.side),
-                    direction.contribution(bet, result.guarded.hypothesis).ln(),
+                    multiplier.contribution(bet, result.guarded.hypothesis).ln(),
                 )
             };
             self.sources =

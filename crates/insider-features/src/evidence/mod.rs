@@ -94,8 +94,10 @@ mod kinds;
 mod ledger;
 mod lookback;
 mod mixture;
+mod multiply;
 mod odds;
 mod params;
+mod pools;
 mod record;
 mod result;
 mod review;
@@ -133,7 +135,7 @@ pub use params::EvidenceParams;
 pub use record::{
     InvestorBaseline, InvestorRecord, ScoredBet, TestRecord, TimingRecord, agreement,
 };
-pub use review::ReviewItem;
+pub use review::{ReviewItem, Wins};
 pub use rings::{Groups, JointDay, Meetings, Ring, RingLink, RingMember, RingParams, Rings};
 pub use signals::{Public, Signal};
 pub use statistic::{HYPOTHESES, LEVELS, LargeNews, NewsPmf, Stake, Statistic};

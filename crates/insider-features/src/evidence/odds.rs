@@ -75,7 +75,8 @@ pub struct RatedPosition {
 /// The likelihood ratio of a size with z-score `x`, if these shares of tips are 1 and 2
 /// standard deviations larger than usual.
 pub(super) fn size_ratio(x: f64, larger: f64, much_larger: f64) -> f64 {
-    1.0 - larger - much_larger + larger * (x - 0.5).exp() + much_larger * (2.0 * x - 2.0).exp()
+    let one = (x - 0.5).exp();
+    1.0 - larger - much_larger + larger * one + much_larger * one * one / std::f64::consts::E
 }
 
 /// The fewest daily positions from which an account's usual size is its own rather than its peers'.

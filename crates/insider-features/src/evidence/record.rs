@@ -5,6 +5,7 @@ use super::bets::{Bet, PairBaseline};
 use super::events::{CompanyEvents, News};
 use super::guards::{Explained, Guard, GuardLabel};
 use super::odds::RatedPosition;
+use super::pools::Pool;
 use super::signals::{Public, Signal};
 use super::statistic::{HYPOTHESES, LEVELS, MIDDLE, NewsPmf};
 use super::surprises::{MarketSurprises, follows};
@@ -22,6 +23,8 @@ pub struct ScoredBet<'a> {
     pub event: &'a Event,
     pub(super) news: &'a News,
     pub(super) company: &'a CompanyEvents,
+    pub(super) pool: &'a Pool,
+    public: Public,
     /// The chance that it is a tip in the test at hand, under each hypothesis.
     pub(super) tip_chance: [f32; HYPOTHESES],
 }
@@ -30,11 +33,14 @@ impl<'a> ScoredBet<'a> {
     /// `None` if `company` does not have the bet's event.
     pub(super) fn new(bet: &'a Bet, company: &'a CompanyEvents) -> Option<Self> {
         let at = bet.event as usize;
+        let news = company.news.get(at)?;
         Some(Self {
             bet,
             event: company.events.get(at)?,
-            news: company.news.get(at)?,
+            news,
             company,
+            pool: company.pools.get(news.pool as usize)?,
+            public: news.public(bet.lag),
             tip_chance: [0.0; HYPOTHESES],
         })
     }
@@ -51,18 +57,23 @@ impl<'a> ScoredBet<'a> {
 
     /// What was public when it was placed.
     pub fn public(&self) -> Public {
-        self.news.public(self.bet.lag)
+        self.public
     }
 
     /// The plain null: the news of a random one of the company's events of the same kind.
     pub fn pmf(&self) -> NewsPmf {
-        self.company.pmf(self.news)
+        self.pool.pmf
     }
 
     /// A conditional null: the same, among this event and those before which `alike` held,
     /// on the day that corresponds to the bet's. O(the company's events).
     pub fn pmf_among(&self, alike: impl Fn(Public) -> bool) -> NewsPmf {
         self.company.pmf_among(self.news, |other| alike(other.public(self.bet.lag)))
+    }
+
+    /// [`Self::pmf_among`] the events before which `signal` was the same, only faster.
+    pub fn pmf_given(&self, signal: Signal) -> NewsPmf {
+        self.pool.pmf_given(self.bet.lag, signal, self.public.signals)
     }
 
     pub(super) fn level(&self) -> usize {
@@ -131,7 +142,9 @@ impl InvestorBaseline {
 
 /// For each bet, 1 if it goes with `signal`, -1 if against it, and 0 if there was none.
 pub fn agreement(bets: &[ScoredBet], signal: Signal) -> Moments {
-    bets.iter().map(|bet| bet.signed(bet.public().signal(signal))).collect()
+    let each = bets.iter().map(|bet| i64::from(bet.bet.side.sign() * bet.public.signal(signal)));
+    let (sum, squares) = each.fold((0, 0), |(sum, squares), x| (sum + x, squares + (x & 1)));
+    Moments { count: bets.len() as f64, sum: sum as f64, squares: squares as f64 }
 }
 
 /// All of one trader's daily positions, with what the market's unscheduled news shows.

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::bets::Bet;
 use super::events::EventTable;
 use super::verdict::Evidence;
+use crate::study::{CompanyId, InvestorId};
 
 /// A winning bet that stands out by gain or by size. Material to read, never a flag:
 /// among many bets, some are large and right by chance.
@@ -42,72 +43,76 @@ impl EventTable {
     /// bets that those of its parts do.
     pub fn review(&self, bets: &[Bet], top: usize) -> Vec<ReviewItem> {
         let mut wins = self.wins(bets);
-        let mut listed = first(&mut wins, top, Win::by_gain).to_vec();
-        listed
-            .extend(first(&mut wins, top, Win::by_size).iter().filter(|win| win.size > Some(1.0)));
-        listed.sort_by(Win::by_gain);
-        listed.dedup_by_key(|win| win.ids());
-        let item =
-            |win: &Win| ReviewItem { bet: win.bet.clone(), gain_rank: None, size_rank: None };
-        let mut items: Vec<ReviewItem> = listed.iter().map(item).collect();
-        let ahead = self.ahead_of(&items, &wins);
+        let item = |at: usize| ReviewItem { bet: bets[at], gain_rank: None, size_rank: None };
+        let mut items: Vec<ReviewItem> = wins.best(top).into_iter().map(item).collect();
+        let ahead = self.wins_ahead(&items, &wins);
         items.iter_mut().zip(ahead).for_each(|(item, ahead)| item.rank_behind(ahead));
         items
     }
 
-    /// For each of `items`, the wins among `bets` that are ahead of it by gain and by size. `bets` are
-    /// by investor. The sums over a market's parts give the [ranks](ReviewItem::rank_behind) in it.
-    pub fn wins_ahead(&self, items: &[ReviewItem], bets: &[Bet]) -> Vec<[usize; 2]> {
-        self.ahead_of(items, &self.wins(bets))
-    }
-
-    fn ahead_of(&self, items: &[ReviewItem], wins: &[Win]) -> Vec<[usize; 2]> {
-        let listed: Vec<Win> = items.iter().map(|item| self.win(&item.bet)).collect();
+    /// For each of `items`, the `wins` that are ahead of it by gain and by size. The sums over a
+    /// market's parts give the [ranks](ReviewItem::rank_behind) in it.
+    pub fn wins_ahead(&self, items: &[ReviewItem], Wins(wins): &Wins) -> Vec<[usize; 2]> {
+        let listed: Vec<Win> = items.iter().map(|item| self.win(&item.bet, 0)).collect();
         let both =
             ahead(&listed, wins, Win::by_gain).into_iter().zip(ahead(&listed, wins, Win::by_size));
         both.map(Into::into).collect()
     }
 
-    fn win<'a>(&self, bet: &'a Bet) -> Win<'a> {
+    fn win(&self, bet: &Bet, at: usize) -> Win {
         let change = self.of(bet.company).get(bet.event as usize).and_then(|e| e.abnormal_return);
         let edge = f64::from(bet.side.sign()) * change.unwrap_or(0.0);
-        Win { gain: bet.gain.unwrap_or(0.0), edge, size: bet.size_ratio, bet }
+        let ids = (bet.investor, bet.company, bet.event);
+        Win { gain: bet.gain.unwrap_or(0.0), edge, size: bet.size_ratio, ids, at }
     }
 
-    /// Each investor's best win on each event.
-    fn wins<'a>(&self, bets: &'a [Bet]) -> Vec<Win<'a>> {
-        let mut wins = Vec::new();
-        for own in bets.chunk_by(|a, b| a.investor == b.investor) {
-            let own = own.iter().filter(|bet| bet.gain.is_none_or(|gain| gain > 0.0));
-            let mut own: Vec<Win> = own
-                .map(|bet| self.win(bet))
-                .filter(|win| win.gain > 0.0 || win.edge > 0.0)
-                .collect();
-            own.sort_by(|a, b| a.ids().cmp(&b.ids()).then_with(|| a.by_gain(b)));
-            own.dedup_by_key(|win| win.ids());
-            wins.append(&mut own);
+    /// The wins among `bets`, which are by investor.
+    pub fn wins(&self, bets: &[Bet]) -> Wins {
+        let (mut wins, mut own, mut start) = (Vec::new(), Vec::<Win>::new(), 0);
+        for bets in bets.chunk_by(|a, b| a.investor == b.investor) {
+            let gaining = bets.iter().zip(start..).filter(|bet| bet.0.gain.is_none_or(|gain| gain > 0.0));
+            own.extend(gaining.map(|(bet, at)| self.win(bet, at)));
+            own.retain(|win| win.gain > 0.0 || win.edge > 0.0);
+            own.sort_by_key(|win| u64::from(win.ids.1.0) << 32 | u64::from(win.ids.2));
+            let same = own.chunk_by(|a, b| a.ids == b.ids);
+            wins.extend(same.filter_map(|same| same.iter().min_by(|a, b| a.by_gain(b))));
+            own.clear();
+            start += bets.len();
         }
-        wins
+        Wins(wins)
     }
 }
 
-/// A winning bet, beside what it is ordered by: following pointers would cost most of the time.
-#[derive(Clone, Copy)]
-struct Win<'a> {
+/// Each investor's best win on each event, with no more than ranks it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Wins(Vec<Win>);
+
+impl Wins {
+    /// The positions among its bets of those that [`Evidence::review`] lists, in that order.
+    pub fn best(&mut self, top: usize) -> Vec<usize> {
+        let mut listed = first(&mut self.0, top, Win::by_gain).to_vec();
+        listed.extend(first(&mut self.0, top, Win::by_size).iter().filter(|win| win.size > Some(1.0)));
+        listed.sort_by(Win::by_gain);
+        listed.dedup_by_key(|win| win.at);
+        listed.iter().map(|win| win.at).collect()
+    }
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+struct Win {
     gain: f64,
     /// The abnormal return on its side.
     edge: f64,
     size: Option<f32>,
-    bet: &'a Bet,
+    /// The last is the event's.
+    ids: (InvestorId, CompanyId, u32),
+    /// The bet's position.
+    at: usize,
 }
 
-impl Win<'_> {
-    fn ids(&self) -> impl Ord + use<> {
-        (self.bet.investor, self.bet.company, self.bet.event)
-    }
-
+impl Win {
     fn by_gain(&self, other: &Self) -> Ordering {
-        let tied = || other.edge.total_cmp(&self.edge).then(self.ids().cmp(&other.ids()));
+        let tied = || other.edge.total_cmp(&self.edge).then(self.ids.cmp(&other.ids));
         other.gain.total_cmp(&self.gain).then_with(tied)
     }
 

@@ -45,13 +45,37 @@ pub struct Public {
     pub recent_move: f32,
     /// The score of the company's last news, if that was recent.
     pub recent_news: Option<f32>,
-    pub(super) signals: [i8; Signal::ALL.len()],
+    pub(super) signals: Signals,
+}
+
+/// The direction of every [`Signal`], in two bits each.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(super) struct Signals(u16);
+
+impl Signals {
+    #[inline]
+    pub fn get(self, signal: Signal) -> i8 {
+        ((self.0 >> (2 * signal as u16)) as i8) << 6 >> 6
+    }
+
+    pub fn set(&mut self, signal: Signal, direction: i8) {
+        let shift = 2 * signal as u16;
+        self.0 = self.0 & !(3 << shift) | (direction as u16 & 3) << shift;
+    }
+
+    /// Tells whether `signal` is the same in other signals.
+    #[inline]
+    pub fn matcher(self, signal: Signal) -> impl Fn(Self) -> bool {
+        let mask = 3 << (2 * signal as u16);
+        move |other| (self.0 ^ other.0) & mask == 0
+    }
 }
 
 impl Public {
     /// 1 if `signal` pointed up, -1 if down, and 0 if it was small.
+    #[inline]
     pub fn signal(&self, signal: Signal) -> i8 {
-        self.signals[signal as usize]
+        self.signals.get(signal)
     }
 
     /// `lag` trading days before `event`. `all_news` has the company's events of every kind,
@@ -74,12 +98,12 @@ impl Public {
         let known = |other: &&Event| other.day < event.day && other.day + lag <= event.day + 1;
         let last = all_news[..all_news.partition_point(known)].last();
 
-        let mut signals = [0; Signal::ALL.len()];
-        signals[Signal::RecentMove as usize] = direction(recent_move, params.large_move);
-        signals[Signal::PreviousNews as usize] =
-            last.map_or(0, |last| direction(capped(last), params.notable_news));
-        signals[Signal::LongTrend as usize] = trend(params.long_trend);
-        signals[Signal::ShortTrend as usize] = trend(params.short_trend);
+        let mut signals = Signals::default();
+        signals.set(Signal::RecentMove, direction(recent_move, params.large_move));
+        let previous = last.map_or(0, |last| direction(capped(last), params.notable_news));
+        signals.set(Signal::PreviousNews, previous);
+        signals.set(Signal::LongTrend, trend(params.long_trend));
+        signals.set(Signal::ShortTrend, trend(params.short_trend));
         let recent = last.filter(|last| event.day - last.day <= lag + recent);
         let recent_news = recent.map(|last| capped(last) as f32);
         Self { signals, recent_move: recent_move as f32, recent_news }

@@ -71,6 +71,11 @@ pub trait Statistic: Send + Sync {
             (scale, _) => [0.15, 0.7, 3.0, 15.0][scale] * stake.odds,
         }
     }
+
+    /// [`Self::odds`] under every hypothesis. There is no need to implement it.
+    fn all_odds(&self, stake: Stake) -> [f64; HYPOTHESES] {
+        std::array::from_fn(|hypothesis| self.odds(hypothesis, stake))
+    }
 }
 
 /// The default statistic: a tippee acts on news above a threshold `c` of 1, 2, 4 or 7 sigmas,

@@ -38,8 +38,7 @@ impl FdrControl {
     /// The verdicts on one `part` of the results. A trader whose scores it has not seen is untested.
     pub fn verdicts(&self, mut part: TestResults) -> Verdicts {
         part.adopt(self.events.names());
-        let TestResults { mut bets, mut timed, traders, unused, .. } = part;
-        bets.par_sort_unstable_by_key(Bet::key);
+        let TestResults { bets, mut timed, traders, counts, .. } = part;
         timed.sort_by_key(|position| (position.investor, position.company, position.event));
         let accounts = traders.iter().flat_map(|trader| {
             let at = self.traders.binary_search_by_key(&trader.first_account(), |known| known.0);
@@ -49,7 +48,7 @@ impl FdrControl {
         let mut accounts: Vec<_> = accounts.collect();
         accounts.sort_by_key(|account| account.1.investor);
         let mut all =
-            Verdicts { counts: BetCounts::new(&bets, unused), bets, timed, ..Verdicts::default() };
+            Verdicts { counts, bets, timed, ..Verdicts::default() };
         all.pairs.reserve_exact(accounts.iter().map(|account| account.1.pairs.len()).sum());
         for (trader, account, verdict) in accounts {
             let from = all.pairs.len();

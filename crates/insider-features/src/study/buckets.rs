@@ -1,7 +1,5 @@
-use serde::{Deserialize, Serialize};
-
 /// Items grouped by a small number, in two flat arrays.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub(crate) struct Buckets<T> {
     starts: Vec<u32>,
     items: Vec<T>,
@@ -24,26 +22,6 @@ impl<T: Copy> Buckets<T> {
 
     pub fn get(&self, bucket: usize) -> &[T] {
         &self.items[self.starts[bucket] as usize..self.starts[bucket + 1] as usize]
-    }
-
-    /// The same buckets, with only the `wanted` items.
-    pub fn filtered(&self, wanted: impl Fn(T) -> bool) -> Self {
-        let (mut starts, mut items) = (Vec::with_capacity(self.starts.len()), Vec::new());
-        starts.push(0);
-        for bucket in 0..self.starts.len() - 1 {
-            items.extend(self.get(bucket).iter().filter(|&&item| wanted(item)));
-            starts.push(items.len() as u32);
-        }
-        items.shrink_to_fit();
-        Self { starts, items }
-    }
-
-    pub fn items(&self) -> &[T] {
-        &self.items
-    }
-
-    pub fn items_mut(&mut self) -> &mut [T] {
-        &mut self.items
     }
 
     pub fn get_mut(&mut self, bucket: usize) -> &mut [T] {

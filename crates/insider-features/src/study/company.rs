@@ -220,6 +220,10 @@ impl<'a> CompanyStudy<'a> {
         Self { stand_ins: Some(trades), fills: OnceLock::new(), ..self }
     }
 
+    pub(crate) fn trade_count(&self) -> usize {
+        self.trades().len()
+    }
+
     fn trades(&self) -> &[Execution] {
         self.stand_ins.as_ref().unwrap_or(&self.records.trades)
     }

@@ -5,7 +5,6 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::{CompanyId, InvestorId, Market, Study};
-use crate::error::Error;
 
 /// Each batch hands a piece to each part, so their number is bounded, however small the budget.
 const MOST_PIECES: usize = 1000;
@@ -96,24 +95,18 @@ impl Study<'_> {
     }
 
     /// Pieces of about equal numbers of trades. One company, or one household, is never cut.
-    /// O(trades) for a market on disk.
-    ///
-    /// # Errors
-    /// [`Error::Scratch`].
-    pub fn partition(&self) -> Result<Partition, Error> {
+    pub fn partition(&self) -> Partition {
         let (market, mut part_of) = (self.market(), Vec::new());
         let mut parts = 1;
         if market.budget().is_some() {
             let mut trades = vec![0; market.investors().len()];
-            for company in &market.companies {
-                for own in company.all_trades()?.chunk_by(|a, b| a.investor == b.investor) {
-                    trades[self.trader(own[0].investor).index()] += own.len();
-                }
+            for (investor, own) in market.investors().zip(&market.traded) {
+                trades[self.trader(investor).index()] += own.count;
             }
             let runs = runs(trades.into_iter(), market.piece());
             let part = |id| runs.partition_point(|run| run.end <= self.trader(id).index()) as u32;
             (part_of, parts) = (market.investors().map(part).collect(), runs.len());
         }
-        Ok(Partition { batches: market.batches(), parts, part_of })
+        Partition { batches: market.batches(), parts, part_of }
     }
 }

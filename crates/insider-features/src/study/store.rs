@@ -3,17 +3,22 @@
 use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
+use rayon::prelude::*;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::{Keyed, Names};
+use super::{Keyed, Names, runs};
 use crate::error::Error;
 
 /// What a trade costs while it is screened in memory, with all that is made from it.
 const BYTES_A_TRADE: u64 = 640;
+
+/// So many encoded rows still fit the processor's cache.
+const ROWS_A_WRITE: usize = 1 << 13;
 
 /// The memory that a market's trades may take, with all that is computed from them, and the folder
 /// in which the rest waits. Prices, and about a kilobyte for each investor, come on top.
@@ -67,9 +72,41 @@ impl Scratch {
         file.and_then(work).map_err(|cause| self.fail(cause))
     }
 
+    /// Adds `value` to `bytes`.
+    fn encode(&self, value: &impl Serialize, bytes: Vec<u8>) -> Result<Vec<u8>, Error> {
+        postcard::serialize_with_flavor(value, Encoded(bytes)).map_err(|cause| self.fail(cause))
+    }
+
     fn fail(&self, cause: impl ToString) -> Error {
         let error = || Error::Scratch { folder: self.folder.clone(), cause: cause.to_string() };
         self.fault.get_or_init(error).clone()
+    }
+}
+
+/// Takes postcard's output. Its own vector calls `memcpy` for every number of a byte or two.
+struct Encoded(Vec<u8>);
+
+impl postcard::ser_flavors::Flavor for Encoded {
+    type Output = Vec<u8>;
+
+    #[inline(always)]
+    fn try_push(&mut self, byte: u8) -> postcard::Result<()> {
+        self.try_extend(&[byte])
+    }
+
+    #[inline(always)]
+    fn try_extend(&mut self, bytes: &[u8]) -> postcard::Result<()> {
+        match *bytes {
+            [a] => self.0.push(a),
+            [a, b] => self.0.extend([a, b]),
+            [a, b, c] => self.0.extend([a, b, c]),
+            _ => self.0.extend_from_slice(bytes),
+        }
+        Ok(())
+    }
+
+    fn finalize(self) -> postcard::Result<Vec<u8>> {
+        Ok(self.0)
     }
 }
 
@@ -118,9 +155,37 @@ impl Store {
     /// [`Error::Scratch`] if the disk refuses it.
     pub fn put<T: Serialize>(&self, value: T) -> Result<Stash<T>, Error> {
         let Some(scratch) = &self.0 else { return Ok(value.into()) };
-        let bytes = postcard::to_stdvec(&value).map_err(|cause| scratch.fail(cause))?;
+        let bytes = scratch.encode(&value, Vec::new())?;
         drop(value);
         Ok(Stash(Place::Stored(append(scratch, &bytes)?, None)))
+    }
+
+    /// Keeps a copy of each of `slices`, with few writes however small they are.
+    ///
+    /// # Errors
+    /// As for [`Self::put`].
+    pub fn put_slices<T: Clone + Serialize + Send + Sync>(
+        &self,
+        slices: &[&[T]],
+    ) -> Result<Vec<Stash<Vec<T>>>, Error> {
+        let Some(scratch) = &self.0 else {
+            return Ok(slices.iter().map(|slice| slice.to_vec().into()).collect());
+        };
+        let written = runs(slices.iter().map(|slice| slice.len()), ROWS_A_WRITE).into_par_iter().map(|run| {
+            let (mut bytes, mut places) = (Vec::new(), Vec::new());
+            for slice in &slices[run] {
+                let start = bytes.len();
+                bytes = scratch.encode(slice, bytes)?;
+                places.push(start..bytes.len());
+            }
+            let whole = append(scratch, &bytes)?;
+            let part = |place: Range<usize>| {
+                let (start, length) = (whole.start + place.start as u64, place.len());
+                Stash(Place::Stored(Block { start, length, ..whole.clone() }, None))
+            };
+            Ok(places.into_iter().map(part).collect())
+        });
+        Ok(written.collect::<Result<Vec<Vec<_>>, Error>>()?.into_iter().flatten().collect())
     }
 
     /// Keeps `value`, but for its names, which stay in memory, where many values share them.

@@ -96,15 +96,20 @@ fn stored(array: &dyn Array, row: usize) -> Option<Stored<'_>> {
     })
 }
 
-pub(super) fn value(array: &dyn Array, row: usize) -> Value {
+/// All of the array's cells as they are stored.
+pub(super) fn values(array: &dyn Array) -> Vec<Value> {
     // Most cells are of these types, which are worth a short cut.
     match array.data_type() {
-        DataType::Utf8 => return Value::Other,
-        DataType::Float64 if array.is_valid(row) => {
-            return Value::Number(array.as_primitive::<Float64Type>().values()[row]);
+        DataType::Utf8 => vec![Value::Other; array.len()],
+        DataType::Float64 => {
+            let numbers = array.as_primitive::<Float64Type>().iter();
+            numbers.map(|number| number.map_or(Value::Null, Value::Number)).collect()
         }
-        _ => {}
+        _ => (0..array.len()).map(|row| value(array, row)).collect(),
     }
+}
+
+fn value(array: &dyn Array, row: usize) -> Value {
     match stored(array, row) {
         Some(Stored::Typed(value)) => value,
         Some(Stored::Decimal(digits, 0)) => Value::Number(digits as f64),

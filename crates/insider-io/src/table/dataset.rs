@@ -4,7 +4,7 @@
 //! when its text is. So nobody has to say beforehand which columns a pass needs.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError, Weak};
 
 use arrow_array::{ArrayRef, NullArray, RecordBatch};
 use arrow_schema::Schema;
@@ -103,10 +103,31 @@ struct Batch {
     decoder: Arc<Mutex<Decoder>>,
     rows: std::ops::Range<usize>,
     arrays: Vec<OnceLock<ArrayRef>>,
+    values: Vec<OnceLock<Vec<Value>>>,
     texts: Vec<OnceLock<Row>>,
 }
 
 impl Batch {
+    fn values(&self, column: usize) -> Option<&[Value]> {
+        Some(self.values.get(column)?.get_or_init(|| arrays::values(self.array(column))))
+    }
+
+    /// For each column, whether its values and its texts have been asked for.
+    fn asked(&self) -> Vec<[bool; 2]> {
+        self.values.iter().zip(&self.texts).map(|(values, texts)| [values.get().is_some(), texts.get().is_some()]).collect()
+    }
+
+    fn prepare(&self, asked: &[[bool; 2]]) {
+        for (column, &[values, texts]) in asked.iter().enumerate() {
+            if values {
+                self.values(column);
+            }
+            if texts {
+                self.texts[column].get_or_init(|| arrays::texts(self.array(column)));
+            }
+        }
+    }
+
     fn array(&self, column: usize) -> &ArrayRef {
         self.arrays[column].get_or_init(|| {
             let (Dataset { path, parts, damage, .. }, len) = (&*self.dataset, self.rows.len());
@@ -128,7 +149,7 @@ impl Columns for Batch {
     }
 
     fn value(&self, row: usize, column: usize) -> Value {
-        if column < self.width() { arrays::value(self.array(column), row) } else { Value::Null }
+        self.values(column).map_or(Value::Null, |values| values[row])
     }
 
     fn texts(&self, row: usize, column: usize) -> Option<&Row> {
@@ -145,6 +166,8 @@ impl Columns for Batch {
 pub(super) struct Pass {
     dataset: Arc<Dataset>,
     batch: Option<Arc<Batch>>,
+    /// The batch after it, if another thread is decoding that.
+    ahead: Option<Arc<Batch>>,
     /// The next row's position in the batch, and its line.
     next: usize,
     line: u64,
@@ -152,7 +175,7 @@ pub(super) struct Pass {
 
 impl Pass {
     pub fn new(dataset: Arc<Dataset>) -> Self {
-        Self { dataset, batch: None, next: 0, line: 0 }
+        Self { dataset, batch: None, ahead: None, next: 0, line: 0 }
     }
 
     fn next_batch(&self) -> Result<Option<Arc<Batch>>, Error> {
@@ -170,7 +193,27 @@ impl Pass {
         };
         let rows = start..size(part).min(start + BATCH_ROWS);
         let (arrays, texts) = (vec![OnceLock::new(); width], vec![OnceLock::new(); width]);
-        Ok(Some(Arc::new(Batch { dataset, part, decoder, rows, arrays, texts })))
+        let values = vec![OnceLock::new(); width];
+        Ok(Some(Arc::new(Batch { dataset, part, decoder, rows, arrays, values, texts })))
+    }
+
+    /// Moves to the next batch, if there is one, and has an idle thread decode the one after.
+    fn advance(&mut self) -> Result<bool, Error> {
+        let Some(batch) = self.ahead.take().map_or_else(|| self.next_batch(), |batch| Ok(Some(batch)))? else {
+            return Ok(false);
+        };
+        self.next = 0;
+        if let Some(last) = self.batch.replace(batch.clone())
+            && rayon::current_num_threads() > 1
+            && let Ok(Some(ahead)) = self.next_batch()
+        {
+            self.ahead = Some(ahead.clone());
+            // A task that no thread is free for must not keep its batches alive.
+            let (asked, batches) = (last.asked(), [&batch, &ahead].map(Arc::downgrade));
+            // In this order, as a decoder that has to go back starts again from the top.
+            rayon::spawn(move || batches.iter().map_while(Weak::upgrade).for_each(|batch| batch.prepare(&asked)));
+        }
+        Ok(true)
     }
 }
 
@@ -181,9 +224,8 @@ impl Source for Pass {
             (*row, self.line) = (self.dataset.header.clone(), 1);
             return Ok(true);
         }
-        if self.batch.as_ref().is_none_or(|batch| self.next == batch.rows.len()) {
-            let Some(batch) = self.next_batch()? else { return Ok(false) };
-            (self.batch, self.next) = (Some(batch), 0);
+        if self.batch.as_ref().is_none_or(|batch| self.next == batch.rows.len()) && !self.advance()? {
+            return Ok(false);
         }
         self.batch.iter().for_each(|batch| row.point_at(batch, self.next, self.line));
         (self.next, self.line) = (self.next + 1, self.line + 1);

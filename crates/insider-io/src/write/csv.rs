@@ -1,7 +1,7 @@
 use std::io::{self, Write};
 
 use rayon::prelude::*;
-use tipoff_core::{Cell, Table};
+use tipoff_core::{CalendarDate, Cell, Table};
 
 use crate::spelling::text::{is_formula, needs_apostrophe};
 
@@ -58,11 +58,19 @@ pub(super) fn write_rows(table: &Table, with_header: bool, mut out: impl Write) 
 }
 
 /// Gives `out` the cell as text, with no quoting.
+#[inline(always)]
 pub(super) fn spell<T>(cell: &Cell, out: impl FnOnce(&str) -> T) -> T {
     match cell {
         Cell::Text(text) => out(text),
         Cell::Bool(truth) => out(if *truth { "true" } else { "false" }),
         Cell::Integer(integer) => out(itoa::Buffer::new().format(*integer)),
+        // Formatting three padded numbers is ten times slower.
+        &Cell::Date(CalendarDate(year @ 0..=9999, month @ 0..=99, day @ 0..=99)) => {
+            let [a, b, c, d] = [year / 100, year % 100, month.into(), day.into()]
+                .map(|two| [b'0' + two as u8 / 10, b'0' + two as u8 % 10]);
+            let digits = [a[0], a[1], b[0], b[1], b'-', c[0], c[1], b'-', d[0], d[1]];
+            out(str::from_utf8(&digits).unwrap_or_default())
+        }
         Cell::Date(date) => out(&date.to_string()),
         Cell::Number(number) if number.is_finite() => {
             let mut digits = zmij::Buffer::new();
@@ -116,6 +124,7 @@ impl<W: Write> CsvWriter<W> {
     fn cell(&mut self, cell: &Cell) {
         match cell {
             Cell::Text(text) => self.text(text),
+            Cell::Empty => {}
             other => spell(other, |text| self.push(text)),
         }
     }
@@ -123,19 +132,18 @@ impl<W: Write> CsvWriter<W> {
     fn text(&mut self, text: &str) {
         // Some spreadsheets also split at semicolons and tabs, which could start a formula.
         let quoted = text.bytes().any(|b| matches!(b, b',' | b'"' | b'\n' | b'\r' | b';' | b'\t'));
-        let quote = if quoted { "\"" } else { "" };
-        self.push(quote);
-        if (self.gets_apostrophe)(text) {
-            self.push("'");
-        }
-        if quoted && text.contains('"') {
-            self.push(&text.replace('"', "\"\""))
+        let apostrophe = (self.gets_apostrophe)(text).then_some(b'\'');
+        if quoted {
+            self.buffer.extend([b'"'].into_iter().chain(apostrophe));
+            self.push(&text.replace('"', "\"\""));
+            self.buffer.push(b'"');
         } else {
-            self.push(text)
+            self.buffer.extend(apostrophe);
+            self.push(text);
         }
-        self.push(quote);
     }
 
+    #[inline(always)]
     fn push(&mut self, text: &str) {
         self.buffer.extend_from_slice(text.as_bytes());
     }

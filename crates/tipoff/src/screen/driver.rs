@@ -23,7 +23,7 @@ impl ScreenParams {
             require_in_memory(market, "enough for the whole market with `pooled`")?;
         }
         let study = self.study.prepare(market)?;
-        let (partition, network) = (study.partition()?, InsiderNetwork::new(market));
+        let (partition, network) = (study.partition(), InsiderNetwork::new(market));
 
         let shift = |shift| Placebo { shift, candidates: 0 };
         let mut placebos: Vec<Placebo> = self.shifts(&study).into_iter().map(shift).collect();
@@ -64,30 +64,30 @@ impl ScreenParams {
             self.rings.then(|| ring_params.link_parts(&meetings, budget, watch)).transpose()?;
         drop(meetings);
 
-        let (store, stage) =
-            (Store::new(budget), Stage::new("testing investors", parts.len(), watch));
+        let (store, results) = (Store::new(budget), Store::new(budget));
+        let stage = Stage::new("testing investors", parts.len(), watch);
         let tested = Partition::map(parts, |pieces| {
             let pieces = pieces.into_par_iter().map(Stash::take).collect::<Result<_, _>>()?;
-            let tested = match partition.parts {
+            let mut tested = match partition.parts {
                 1 => self.test(Shard::merge(pieces), &events, watch)?,
                 _ => self.test(Shard::merge(pieces), &events, stage.polling())?,
             };
             stage.advance(1)?;
-            Ok::<_, Error>((self.evidence.scores(&tested.records), store.put_keyed(tested)?))
+            let bets = budget.map(|_| Stored::of_bets(&tested.records.take_bets(), &events, self.review, &results));
+            Ok::<_, Error>((bets.transpose()?, self.evidence.scores(&tested.records), store.put_keyed(tested)?))
         })?;
         drop(store);
-        let (scores, tested): (Vec<_>, Vec<_>) = tested.into_iter().unzip();
+        let (bets, scores, tested): (Vec<_>, Vec<_>, Vec<_>) = tested.into_iter().collect();
         let control = self.evidence.decide(scores, events);
 
-        let (store, stage) =
-            (Store::new(budget), Stage::new("ranking results", tested.len(), watch));
+        let stage = Stage::new("ranking results", tested.len(), watch);
         let judged = Partition::map(tested, |part| {
             let judged = part.take()?.judge(&control);
             stage.advance(1)?;
             Ok::<_, Error>(match budget {
                 None => (None, judged),
                 Some(_) => (
-                    Some(Stored::new(&judged, &store)?),
+                    Some(Stored::of_pairs(&judged.pairs, &results)?),
                     judged.into_notable(control.events(), self.review),
                 ),
             })
@@ -99,7 +99,9 @@ impl ScreenParams {
         if partition.parts > 1 {
             pairs.par_sort_unstable_by(ScreenedPair::rank);
         }
-        let evidence = control.evidence(&self.evidence, verdicts);
+        let mut evidence = control.evidence(&self.evidence, verdicts);
+        let mut stored = budget.map(|_| Stored::join(bets.into_iter().chain(stored).flatten()));
+        stored.iter_mut().try_for_each(|stored| stored.add_notable(&mut evidence))?;
 
         let rings = groups.map(|groups| ring_params.conclude(&study, &groups, &evidence, watch));
         let traders: Vec<_> = evidence.investors.iter().map(|one| one.investor).collect();
@@ -112,7 +114,7 @@ impl ScreenParams {
             description: Description::new(&study, &activity, &traders),
             distinct_bets: evidence.distinct_bets(),
             rings: rings.transpose()?,
-            stored: stored.into_iter().flatten().reduce(Stored::join),
+            stored,
             leads: Vec::new(),
             review: Vec::new(),
             profiles: Vec::new(),

@@ -1,109 +1,57 @@
 //! The pairs and bets of a screen that is too large for memory, and one way to read those of any.
 
 use std::borrow::Cow;
-use std::cmp::Ordering;
 use std::collections::BTreeSet;
 
-use insider_features::{Bet, Error as MarketError, Evidence, InvestorId, ReviewItem, Stash, Store};
+use insider_features::{
+    Bet, Error as MarketError, EventTable, Evidence, InvestorId, ReviewItem, Stash, Store, Wins,
+};
 use itertools::Itertools;
 use rayon::prelude::*;
 use serde::Serialize;
-use serde::de::DeserializeOwned;
 
-use super::stages::Judged;
 use super::{Screen, ScreenedPair};
 
-/// The rows that are read at a time from each run. One such block of every run is in memory.
-const BLOCK: usize = 1 << 10;
+/// The pairs that are read at a time from each run. One such block of every run is in memory.
+const BLOCK: usize = 1 << 9;
 
 /// The rows that are handed on at a time. It is the same for any budget, and so are a file's bytes.
 const PIECE: usize = 1 << 16;
 
-type Rows<'a, T> = Box<dyn Iterator<Item = Result<T, MarketError>> + 'a>;
+/// Slices of `items` that each weigh [`PIECE`], or as little more as they can. If there are no
+/// items, one empty slice.
+fn pieces<T>(items: &[T], weight: impl Fn(&T) -> usize) -> Vec<&[T]> {
+    let mut sum = 0;
+    let pieces = items.split_inclusive(|item| {
+        sum = if sum >= PIECE { 0 } else { sum } + weight(item);
+        sum >= PIECE
+    });
+    if items.is_empty() { vec![items] } else { pieces.collect() }
+}
 
-/// Sorted runs of rows, in blocks.
+fn by_investor(bets: &[Bet]) -> Vec<&[Bet]> {
+    bets.chunk_by(|a, b| a.investor == b.investor).collect()
+}
+
+/// One investor's bets.
 #[derive(Clone, Debug)]
-struct Runs<T>(Vec<Vec<Stash<Vec<T>>>>);
-
-impl<T: Clone + Send + Sync + Serialize + DeserializeOwned> Runs<T> {
-    /// A block ends only between two rows that are not `together`.
-    fn new(rows: &[T], together: fn(&T, &T) -> bool, store: &Store) -> Result<Self, MarketError> {
-        let blocks: Vec<&[T]> = cut(rows, BLOCK, together).collect();
-        let blocks = blocks.into_par_iter().map(|block| store.put(block.to_vec()));
-        Ok(Self(vec![blocks.collect::<Result<_, _>>()?]))
-    }
-
-    fn merged(&self, order: fn(&T, &T) -> Ordering) -> Rows<'_, T> {
-        let runs = self
-            .0
-            .iter()
-            .map(|run| run.iter().map(|block| block.get().map(Cow::into_owned)).flatten_ok());
-        Box::new(runs.kmerge_by(move |a, b| match (a, b) {
-            (Ok(a), Ok(b)) => order(a, b).is_lt(),
-            (a, _) => a.is_err(),
-        }))
-    }
-
-    fn blocks(&self) -> impl ParallelIterator<Item = Result<Cow<'_, Vec<T>>, MarketError>> {
-        self.0.par_iter().flatten().map(Stash::get)
-    }
-
-    fn matching(&self, wanted: impl Fn(&T) -> bool + Sync) -> Result<Vec<T>, MarketError> {
-        let found = self
-            .blocks()
-            .map(|block| Ok(block?.iter().filter(|row| wanted(row)).cloned().collect()));
-        Ok(found.collect::<Result<Vec<Vec<T>>, MarketError>>()?.concat())
-    }
+struct OwnBets {
+    investor: InvestorId,
+    count: usize,
+    bets: Stash<Vec<Bet>>,
 }
 
-/// Slices of `least` rows, and as many more as are `together` with their last.
-fn cut<T>(
-    mut rows: &[T],
-    least: usize,
-    together: fn(&T, &T) -> bool,
-) -> impl Iterator<Item = &[T]> {
-    std::iter::from_fn(move || {
-        let end = (least..rows.len()).find(|&at| !together(&rows[at - 1], &rows[at]));
-        rows.split_off(..end.unwrap_or(rows.len())).filter(|rows| !rows.is_empty())
-    })
-}
-
-/// Hands `visit` the same slices as [`cut`] would of the `stored` rows, or else of those `held`. If
-/// there are none, it gets one empty slice.
-fn each_piece<T, E: From<MarketError>>(
-    held: &[T],
-    stored: Option<Rows<T>>,
-    together: fn(&T, &T) -> bool,
-    mut visit: impl FnMut(&[T]) -> Result<(), E>,
-) -> Result<(), E> {
-    let Some(stored) = stored else {
-        return if held.is_empty() {
-            visit(held)
-        } else {
-            cut(held, PIECE, together).try_for_each(visit)
-        };
-    };
-    let mut piece = Vec::new();
-    for row in stored {
-        let row = row?;
-        if piece.len() >= PIECE && !together(&piece[piece.len() - 1], &row) {
-            visit(&piece)?;
-            piece.clear();
-        }
-        piece.push(row);
-    }
-    visit(&piece)
-}
-
-fn same_investor(a: &Bet, b: &Bet) -> bool {
-    a.investor == b.investor
-}
-
-/// All pairs and all bets, on disk.
-#[derive(Clone, Debug)]
+/// All pairs and all bets, or those of some parts, on disk.
+#[derive(Clone, Debug, Default)]
 pub(super) struct Stored {
-    pairs: Runs<ScreenedPair>,
-    bets: Runs<Bet>,
+    /// For each part, blocks of its ranked pairs.
+    pairs: Vec<Vec<Stash<Vec<ScreenedPair>>>>,
+    /// By investor.
+    bets: Vec<OwnBets>,
+    /// For each part.
+    wins: Vec<Stash<Wins>>,
+    /// The bets that each part would list for review.
+    listed: Vec<Bet>,
 }
 
 impl PartialEq for Stored {
@@ -122,18 +70,58 @@ impl Serialize for Stored {
 }
 
 impl Stored {
-    pub fn new(part: &Judged, store: &Store) -> Result<Self, MarketError> {
+    /// One part's `bets`, of which so many are wanted for `review`.
+    pub fn of_bets(bets: &[Bet], events: &EventTable, review: usize, store: &Store) -> Result<Self, MarketError> {
+        let (each, mut wins) = (by_investor(bets), events.wins(bets));
+        let own = |(bets, own): (_, &&[Bet])| OwnBets { investor: own[0].investor, count: own.len(), bets };
         Ok(Self {
-            pairs: Runs::new(&part.pairs, |_, _| false, store)?,
-            bets: Runs::new(&part.verdicts.bets, same_investor, store)?,
+            pairs: Vec::new(),
+            bets: store.put_slices(&each)?.into_iter().zip(&each).map(own).collect(),
+            listed: wins.best(review).into_iter().map(|at| bets[at]).collect(),
+            wins: vec![store.put(wins)?],
         })
     }
 
-    pub fn join(mut self, other: Self) -> Self {
-        self.pairs.0.extend(other.pairs.0);
-        self.bets.0.extend(other.bets.0);
-        self
+    /// One part's ranked `pairs`.
+    pub fn of_pairs(pairs: &[ScreenedPair], store: &Store) -> Result<Self, MarketError> {
+        let blocks: Vec<_> = pairs.chunks(BLOCK).collect();
+        Ok(Self { pairs: vec![store.put_slices(&blocks)?], ..Self::default() })
     }
+
+    pub fn join(parts: impl Iterator<Item = Self>) -> Self {
+        let mut all = Self::default();
+        for part in parts {
+            all.pairs.extend(part.pairs);
+            all.bets.extend(part.bets);
+            all.wins.extend(part.wins);
+            all.listed.extend(part.listed);
+        }
+        all.bets.sort_by_key(|own| own.investor);
+        all
+    }
+
+    /// Gives `evidence` the bets of those who stand out, and those that may be listed for review.
+    pub fn add_notable(&mut self, evidence: &mut Evidence) -> Result<(), MarketError> {
+        evidence.bets = std::mem::take(&mut self.listed);
+        evidence.bets.sort_by_key(|bet| (bet.investor, bet.window, bet.company, bet.event));
+        let leads = evidence.investors.iter().filter(|one| one.verdict.flagged() || one.verdict.well_timed());
+        self.complete(&mut evidence.bets, &leads.map(|one| one.investor).collect())
+    }
+
+    /// Gives `bets`, which are by investor, all those of `investors`.
+    fn complete(&self, bets: &mut Vec<Bet>, investors: &BTreeSet<InvestorId>) -> Result<(), MarketError> {
+        bets.retain(|bet| !investors.contains(&bet.investor));
+        let wanted: Vec<_> = self.bets.iter().filter(|own| investors.contains(&own.investor)).cloned().collect();
+        read(&wanted, bets)?;
+        bets.sort_by_key(|bet| bet.investor);
+        Ok(())
+    }
+}
+
+/// Adds the bets of `investors` to `bets`.
+fn read(investors: &[OwnBets], bets: &mut Vec<Bet>) -> Result<(), MarketError> {
+    let each: Vec<_> = investors.par_iter().map(|own| own.bets.get()).collect();
+    each.into_iter().try_for_each(|own| own.map(|own| bets.extend_from_slice(&own)))
 }
 
 impl Screen {
@@ -150,10 +138,21 @@ impl Screen {
     /// The first of `visit`, or of reading from disk.
     pub fn each_pairs<E: From<MarketError>>(
         &self,
-        visit: impl FnMut(&[ScreenedPair]) -> Result<(), E>,
+        mut visit: impl FnMut(&[ScreenedPair]) -> Result<(), E>,
     ) -> Result<(), E> {
-        let stored = self.stored.as_ref().map(|stored| stored.pairs.merged(ScreenedPair::rank));
-        each_piece(&self.pairs, stored, |_, _| false, visit)
+        let Some(stored) = self.stored.as_ref().filter(|_| self.evidence.coverage.pairs > 0) else {
+            return pieces(&self.pairs, |_| 1).into_iter().try_for_each(visit);
+        };
+        // Boxed, they move quickly through the merge's heap.
+        let runs = stored.pairs.iter().map(|run| {
+            run.iter().map(|block| block.get().map(Cow::into_owned)).flatten_ok().map_ok(Box::new)
+        });
+        let ranked = runs.kmerge_by(|a, b| match (a, b) {
+            (Ok(a), Ok(b)) => a.rank(b).is_lt(),
+            (a, _) => a.is_err(),
+        });
+        let pieces = ranked.map_ok(|pair| *pair).chunks(PIECE);
+        pieces.into_iter().try_for_each(|piece| visit(&piece.collect::<Result<Vec<_>, _>>()?))
     }
 
     /// Hands `visit` every bet, by investor, in at least one slice. No investor is in two.
@@ -162,27 +161,28 @@ impl Screen {
     /// The same.
     pub fn each_bets<E: From<MarketError>>(
         &self,
-        visit: impl FnMut(&[Bet]) -> Result<(), E>,
+        mut visit: impl FnMut(&[Bet]) -> Result<(), E>,
     ) -> Result<(), E> {
-        let stored = self
-            .stored
-            .as_ref()
-            .map(|stored| stored.bets.merged(|a, b| a.investor.cmp(&b.investor)));
-        each_piece(&self.evidence.bets, stored, same_investor, visit)
+        let Some(stored) = &self.stored else {
+            let (mut rest, each) = (&self.evidence.bets[..], by_investor(&self.evidence.bets));
+            return pieces(&each, |own| own.len()).into_iter().try_for_each(|piece| {
+                visit(rest.split_off(..piece.iter().map(|own| own.len()).sum()).unwrap_or_default())
+            });
+        };
+        let mut bets = Vec::new();
+        pieces(&stored.bets, |own| own.count).into_iter().try_for_each(|piece| {
+            bets.clear();
+            read(piece, &mut bets)?;
+            visit(&bets)
+        })
     }
 
     /// The bets for review, with their ranks among all.
     pub(super) fn find_review(&self) -> Result<Vec<ReviewItem>, MarketError> {
         let mut items = self.evidence.review(self.params.review);
         if let Some(stored) = &self.stored {
-            let pieces = stored.bets.0.par_iter().flat_map(|run| run.par_chunks(PIECE / BLOCK));
-            let ahead = pieces.map(|blocks| {
-                let mut bets = Vec::new();
-                blocks
-                    .iter()
-                    .try_for_each(|block| block.get().map(|own| bets.extend_from_slice(&own)))?;
-                Ok(self.evidence.events.wins_ahead(&items, &bets))
-            });
+            let wins = stored.wins.par_iter();
+            let ahead = wins.map(|wins| Ok(self.evidence.events.wins_ahead(&items, &*wins.get()?)));
             let sum = |a: Vec<[usize; 2]>, b: Vec<[usize; 2]>| {
                 Ok::<_, MarketError>(
                     a.iter().zip(b).map(|(a, b)| [a[0] + b[0], a[1] + b[1]]).collect(),
@@ -201,24 +201,25 @@ impl Screen {
     ) -> Result<Vec<ScreenedPair>, MarketError> {
         let wanted = |pair: &ScreenedPair| investors.contains(&pair.summary.investor);
         let mut pairs = match &self.stored {
-            Some(stored) => stored.pairs.matching(wanted)?,
+            Some(stored) => {
+                let blocks = stored.pairs.par_iter().flatten();
+                let found = blocks.map(|block| Ok(block.get()?.iter().copied().filter(wanted).collect()));
+                found.collect::<Result<Vec<Vec<_>>, MarketError>>()?.concat()
+            }
             None => self.pairs.iter().copied().filter(wanted).collect(),
         };
         pairs.sort_by(ScreenedPair::rank);
         Ok(pairs)
     }
 
-    /// The evidence, with all the bets of `investors`. O(all bets) if those are on disk.
+    /// The evidence, with all the bets of `investors`.
     pub(super) fn evidence_of(
         &self,
         investors: &BTreeSet<InvestorId>,
     ) -> Result<Cow<'_, Evidence>, MarketError> {
         let mut evidence = Cow::Borrowed(&self.evidence);
         if let Some(stored) = &self.stored {
-            let bets = &mut evidence.to_mut().bets;
-            bets.retain(|bet| !investors.contains(&bet.investor));
-            bets.extend(stored.bets.matching(|bet| investors.contains(&bet.investor))?);
-            bets.sort_by_key(|bet| bet.investor);
+            stored.complete(&mut evidence.to_mut().bets, investors)?;
         }
         Ok(evidence)
     }

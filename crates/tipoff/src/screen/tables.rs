@@ -14,7 +14,11 @@ fn cents(money: Option<f64>) -> Option<f64> {
 /// To three significant digits.
 fn brief(number: impl Into<f64>) -> f64 {
     let number = number.into();
-    let scale = 10_f64.powi(2 - number.log10().floor().clamp(-15.0, 2.0) as i32);
+    // A logarithm and a power, for millions of bets, would cost a tenth of writing them.
+    let mut scale = 1.0;
+    while number * scale < 100.0 && scale < 1e17 {
+        scale *= 10.0;
+    }
     (number * scale).round() / scale
 }
 

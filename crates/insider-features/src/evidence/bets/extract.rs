@@ -14,6 +14,7 @@ impl EvidenceParams {
     pub fn extract_bets(&self, company: &CompanyStudy) -> BetTable {
         let (names, windows) = (company.names().clone(), &company.study.params().windows);
         let mut table = BetTable { names, windows: windows.clone(), ..BetTable::default() };
+        table.bets.reserve(company.trade_count() * windows.len() / 2);
         let guards = self.active_guards();
         windows.iter().for_each(|&window| table.add_window(company, window, &guards));
         table.positions = super::extract_positions(company, self, &guards, |event| {
@@ -51,6 +52,10 @@ impl BetTable {
         let split_scale = company.prices.split_scale();
         self.unused = UnusedTrades::default();
         let (mut before, mut ordinary) = (Vec::new(), Vec::new());
+        // Nearly all trades are early, so the guards are asked about those only once.
+        let if_early = Timing::Early.excluded_by(guards);
+        let excluded_by =
+            |timing| if timing == Timing::Early { if_early } else { Timing::excluded_by(timing, guards) };
         for (trades, fills) in company.by_investor() {
             let mut baseline = PairBaseline {
                 investor: trades[0].investor,
@@ -75,7 +80,7 @@ impl BetTable {
             ordinary_days.learn(&mut baseline, &ordinary);
             for legs in before.chunk_by(|a, b| a.0 == b.0) {
                 let (event, legs) = (legs[0].0, legs.iter().map(|leg| leg.1));
-                let bet = self.bet(company, event, legs, guards, &mut baseline);
+                let bet = self.bet(company, event, legs, excluded_by, &mut baseline);
                 self.bets.extend(bet);
             }
             self.baselines.push(baseline);
@@ -89,7 +94,7 @@ impl BetTable {
         company: &CompanyStudy,
         index: usize,
         legs: impl Iterator<Item = Leg<'a>> + Clone,
-        guards: &[(GuardLabel, &dyn Guard)],
+        guard_against: impl Fn(Timing) -> Option<GuardLabel>,
         baseline: &mut PairBaseline,
     ) -> Option<Bet> {
         let event = &company.events[index];
@@ -99,7 +104,7 @@ impl BetTable {
             if let Timing::Priced(premium) = timing {
                 baseline.premium.add(premium.clamp(-3.0, 3.0));
             }
-            let guard = timing.excluded_by(guards);
+            let guard = guard_against(timing);
             match (guard, timing) {
                 (_, Timing::Early) => {}
                 (None, _) => late = true,
@@ -109,7 +114,7 @@ impl BetTable {
             excluded_by = excluded_by.or(guard);
         }
         let whole = Position::net(legs.clone());
-        let sound_legs = legs.clone().filter(|leg| timing(leg).excluded_by(guards).is_none());
+        let sound_legs = legs.clone().filter(|leg| guard_against(timing(leg)).is_none());
         let sound = match excluded_by {
             Some(_) => Position::net(sound_legs.clone()),
             None => whole,

@@ -20,6 +20,7 @@ pub use positions::DayPosition;
 pub(crate) use positions::PairPositions;
 pub(super) use positions::extract_positions;
 pub use table::BetTable;
+pub(super) use table::gathered;
 pub use timing::Timing;
 pub use valuation::Valuation;
 
@@ -27,7 +28,7 @@ use super::guards::GuardLabel;
 use crate::study::{CompanyId, InvestorId, Side, Translation};
 
 /// One investor's net position, taken in the window before one event.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Bet {
     /// Who made it.
@@ -100,11 +101,13 @@ impl Bet {
     /// The positions of those `bets` that are not also bets under a shorter window. They are all of
     /// their investors', in the order of [`Evidence::bets`](super::Evidence::bets). O(bets).
     pub fn distinct(bets: &[Self]) -> Vec<usize> {
-        let (mut distinct, mut shorter, mut start) = (Vec::new(), &[][..], 0);
+        let (mut distinct, mut shorter, mut start) = (Vec::new(), &bets[..0], 0);
         for own in bets.chunk_by(|a, b| (a.investor, a.window) == (b.investor, b.window)) {
             let key = |bet: &Bet| (bet.investor, bet.company, bet.event, bet.trades);
-            let is_new = |bet: &Bet| shorter.binary_search_by_key(&key(bet), key).is_err();
-            distinct.extend((start..).zip(own).filter(|bet| is_new(bet.1)).map(|bet| bet.0));
+            for (at, bet) in (start..).zip(own) {
+                shorter = &shorter[shorter.iter().take_while(|&other| key(other) < key(bet)).count()..];
+                distinct.extend(shorter.first().is_none_or(|other| key(other) != key(bet)).then_some(at));
+            }
             (shorter, start) = (own, start + own.len());
         }
         distinct

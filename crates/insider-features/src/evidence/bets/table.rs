@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::{Bet, PairBaseline, PairPositions, UnusedTrades};
-use crate::study::{InvestorId, Keyed, Names, Translation};
+use crate::study::{Buckets, CompanyId, InvestorId, Keyed, Names, Translation};
 
 /// The bets of some investors in some companies, with how they trade those at other times.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -21,15 +21,19 @@ pub struct BetTable {
 }
 
 impl BetTable {
-    /// Joins tables that share no investor-company pair, in any order. O(bets + pairs).
+    /// Joins tables that share no investor-company pair, in any order. O(bets + pairs log pairs).
     pub fn merge(mut parts: Vec<Self>) -> Self {
-        let mut all = Self { names: Names::unify(&mut parts), ..Self::default() };
-        all.bets.reserve_exact(parts.iter().map(|part| part.bets.len()).sum());
-        all.baselines.reserve_exact(parts.iter().map(|part| part.baselines.len()).sum());
+        if parts.len() == 1 {
+            return parts.remove(0);
+        }
+        let names = Names::unify(&mut parts);
+        let (bets, baselines) = rayon::join(
+            || gathered(parts.iter().map(|part| &*part.bets), |bet| order(bet.trader, bet.investor, bet.window, bet.company)),
+            || gathered(parts.iter().map(|part| &*part.baselines), PairBaseline::order),
+        );
+        let mut all = Self { names, bets, baselines, ..Self::default() };
         for part in parts {
             all.windows = all.windows.max(part.windows);
-            all.bets.extend(part.bets);
-            all.baselines.extend(part.baselines);
             all.positions.extend(part.positions);
             all.unused += part.unused;
         }
@@ -45,7 +49,9 @@ impl BetTable {
         }
         let empty = Self { names: self.names, windows: self.windows, ..Self::default() };
         let (mut parts, part) = (vec![empty; count], |trader| part(trader) % count);
-        self.bets.into_iter().for_each(|bet| parts[part(bet.trader)].bets.push(bet));
+        let traders = self.bets.chunk_by(|a, b| a.trader == b.trader);
+        let runs = Buckets::new(count, traders.map(|own| (part(own[0].trader), own)));
+        parts.iter_mut().enumerate().for_each(|(at, part)| part.bets = runs.get(at).concat());
         self.baselines.into_iter().for_each(|pair| parts[part(pair.trader)].baselines.push(pair));
         self.positions.into_iter().for_each(|pair| parts[part(pair.trader)].positions.push(pair));
         parts[0].unused = self.unused;
@@ -60,12 +66,34 @@ impl BetTable {
     /// Sorts it by household, investor, window, company and date.
     pub(crate) fn by_trader(mut self) -> Self {
         self.bets.par_sort_unstable_by_key(|bet| (bet.trader, bet.key()));
-        self.baselines.par_sort_unstable_by_key(|pair| {
-            (pair.trader, pair.investor, pair.window, pair.company)
-        });
+        self.baselines.par_sort_unstable_by_key(PairBaseline::order);
         self.positions.par_sort_unstable_by_key(|pair| (pair.trader, pair.investor, pair.company));
         self
     }
+}
+
+impl PairBaseline {
+    fn order(&self) -> u128 {
+        order(self.trader, self.investor, self.window, self.company)
+    }
+}
+
+/// One number in the order of all four.
+fn order(trader: InvestorId, investor: InvestorId, window: u16, company: CompanyId) -> u128 {
+    [trader.0, investor.0, window.into(), company.0].iter().fold(0, |key, &part| key << 32 | u128::from(part))
+}
+
+/// The rows of all `parts`, sorted by `key`. Rows with one key lie together, and move only once.
+pub(in crate::evidence) fn gathered<'a, T: Clone + Sync + 'a>(
+    parts: impl Iterator<Item = &'a [T]>,
+    key: impl Fn(&T) -> u128,
+) -> Vec<T> {
+    let runs = parts.flat_map(|part| part.chunk_by(|a, b| key(a) == key(b)));
+    let mut runs: Vec<(u128, &[T])> = runs.map(|run| (key(&run[0]), run)).collect();
+    runs.par_sort_by_key(|run| run.0);
+    let mut all = Vec::with_capacity(runs.iter().map(|run| run.1.len()).sum());
+    runs.iter().for_each(|run| all.extend_from_slice(run.1));
+    all
 }
 
 impl Keyed for BetTable {

@@ -212,11 +212,7 @@ guards! {
 fn given(test: &TestRecord, signal: Signal, test_z: f64, investor_z: f64) -> Option<Null<'static>> {
     let follows = test.investor.agreement(signal).z().abs() > investor_z
         || agreement(test.bets, signal).z().abs() > test_z;
-    let null = move |bet: &ScoredBet| {
-        let own = bet.public().signal(signal);
-        bet.pmf_among(|public| public.signal(signal) == own)
-    };
-    follows.then(|| Box::new(null) as Null)
+    follows.then(|| Box::new(move |bet: &ScoredBet| bet.pmf_given(signal)) as Null)
 }
 
 /// The news on each bet's side. It is cut at 6 sigmas, so that one event does not decide.

@@ -32,19 +32,12 @@ impl Guard for TimingOnly {
         for bet in test.bets {
             // Bets count as far as they look like tips.
             let weight = f64::from(bet.tip_chance.iter().sum::<f32>());
-            let steps = |level: usize| weight * level.abs_diff(MIDDLE) as f64;
-            let moment = |power| {
-                (0..)
-                    .zip(bet.pmf())
-                    .map(|(level, chance)| chance * steps(level).powi(power))
-                    .sum::<f64>()
-            };
-            let (mean, squares) = (moment(1), moment(2));
-            (excess, variance) =
-                (excess + steps(bet.level()) - mean, variance + squares - mean * mean);
+            let (mean, spread) = bet.pool.size;
+            excess += weight * (bet.level().abs_diff(MIDDLE) as f64 - mean);
+            variance += weight * weight * spread;
         }
         let null = |bet: &ScoredBet| {
-            let (pool, size) = (bet.pmf(), bet.level().abs_diff(MIDDLE));
+            let (pool, size) = (&bet.pool.pmf, bet.level().abs_diff(MIDDLE));
             let is_large = |size: usize| score(MIDDLE + size) >= self.large_news;
             let alike = (1..=MIDDLE).filter(|&other| is_large(other) == is_large(size));
             let (up, down) =

@@ -148,7 +148,7 @@ impl LookbackParams {
             let positions = extract_positions(&company, params, &guards, |_| true);
             Ok((params.score_events(&company), positions))
         };
-        let (partition, budget) = (study.partition()?, study.market().budget());
+        let (partition, budget) = (study.partition(), study.market().budget());
         let (mut events, mut parts) = (Vec::new(), vec![Vec::new(); partition.parts]);
         let stage = Stage::new("finding positions", study.traded_companies().len(), watch);
         let store = Store::new(budget);

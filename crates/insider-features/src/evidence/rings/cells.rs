@@ -6,14 +6,14 @@ use serde::{Deserialize, Serialize};
 
 use crate::study::calendar::day_number;
 use crate::study::{
-    Buckets, CompanyId, CompanyStudy, InvestorId, Keyed, Names, Period, Side, Translation,
+    CompanyId, CompanyStudy, InvestorId, Keyed, Names, Period, Side, Translation,
 };
 
 /// Who traded which company on which day and side: what the search for rings needs of stage 3.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Meetings {
     pub(super) names: Names,
-    pub(super) companies: Vec<(Cells, Crowds)>,
+    pub(super) companies: Vec<(Cells, Visitors)>,
 }
 
 impl Meetings {
@@ -38,15 +38,38 @@ impl Keyed for Meetings {
 
     fn rekey(&mut self, to: &Translation) {
         self.names = to.names();
-        for (cells, crowds) in &mut self.companies {
+        for (cells, visitors) in &mut self.companies {
             to.company(&mut cells.company);
-            crowds.items_mut().iter_mut().for_each(|investor| to.investor(investor));
+            visitors.counts.iter_mut().for_each(|own| to.investor(&mut own.0));
         }
     }
 }
 
-/// Who traded in each of a company's cells, in order.
-pub(super) type Crowds = Buckets<InvestorId>;
+/// Who traded in which of a company's cells.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(super) struct Visitors {
+    /// Each investor, in order, with their number of cells.
+    pub counts: Vec<(InvestorId, u32)>,
+    /// By investor, and in order.
+    pub cells: Vec<u32>,
+}
+
+impl Visitors {
+    /// Each investor with their cells.
+    pub fn iter(&self) -> impl Iterator<Item = (InvestorId, &[u32])> + Clone {
+        self.counts.iter().scan(&self.cells[..], |rest, &(investor, count)| {
+            Some((investor, rest.split_off(..count as usize)?))
+        })
+    }
+
+    /// Only the `wanted` investors.
+    pub fn filtered(&self, wanted: impl Fn(usize) -> bool) -> Self {
+        let kept: Vec<_> = self.iter().filter(|own| wanted(own.0.index())).collect();
+        let mut cells = Vec::with_capacity(kept.iter().map(|own| own.1.len()).sum());
+        kept.iter().for_each(|own| cells.extend_from_slice(own.1));
+        Self { counts: kept.iter().map(|own| (own.0, own.1.len() as u32)).collect(), cells }
+    }
+}
 
 /// Ordinary days, those before news, and days of news.
 pub(super) const PERIODS: usize = 3;
@@ -67,22 +90,20 @@ pub(super) struct Cells {
 }
 
 impl Cells {
-    fn new(company: &CompanyStudy) -> (Self, Crowds) {
-        let trades = company.records.trades.iter().filter(|trade| !trade.planned);
-        let mut visits: Vec<(usize, InvestorId)> = Vec::new();
-        let (count, mut traders) = (2 * company.days.len(), 0);
-        let mut latest = vec![None; count];
-        for trade in trades {
-            // A trade on a weekend or holiday counts for the next trading day.
-            let day = company.days.slot(day_number(trade.date)).min(company.days.len() - 1);
-            let (cell, investor) =
-                (2 * day + usize::from(trade.direction() == Side::Sell), trade.investor);
-            traders += usize::from(visits.last().is_none_or(|last| last.1 != investor));
-            if latest[cell].replace(investor) != Some(investor) {
-                visits.push((cell, investor));
-            }
+    fn new(company: &CompanyStudy) -> (Self, Visitors) {
+        let (mut visitors, mut own) = (Visitors::default(), Vec::new());
+        visitors.cells.reserve_exact(company.records.trades.len());
+        for trades in company.records.trades.chunk_by(|a, b| a.investor == b.investor) {
+            own.extend(trades.iter().filter(|trade| !trade.planned).map(|trade| {
+                // A trade on a weekend or holiday counts for the next trading day.
+                let day = company.days.slot(day_number(trade.date)).min(company.days.len() - 1);
+                2 * day as u32 + u32::from(trade.direction() == Side::Sell)
+            }));
+            own.sort_unstable();
+            own.dedup();
+            visitors.counts.extend((!own.is_empty()).then_some((trades[0].investor, own.len() as u32)));
+            visitors.cells.append(&mut own);
         }
-        let investors = Buckets::new(count, visits.iter().copied());
 
         let days: Vec<u32> = company.days.iter().map(|&day| day_number(day) as u32).collect();
         let windows = company.windows(&company.events, company.study.params().windows[0]);
@@ -92,10 +113,11 @@ impl Cells {
             _ => 2,
         };
         let periods = days.iter().map(period).collect();
-        let sizes = (0..count).map(|cell| investors.get(cell).len() as u32).collect();
+        let (mut sizes, traders) = (vec![0; 2 * days.len()], visitors.counts.len());
+        visitors.cells.iter().for_each(|&cell| sizes[cell as usize] += 1);
         (
             Self { company: company.id, days, periods, strata: Default::default(), sizes, traders },
-            investors,
+            visitors,
         )
     }
 

@@ -7,6 +7,8 @@ mod groups;
 mod links;
 mod overlap;
 mod roster;
+mod search;
+mod visits;
 
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};

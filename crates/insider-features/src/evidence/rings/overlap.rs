@@ -4,53 +4,49 @@ use std::ops::Range;
 
 use super::cells::Cells;
 use super::crowding::STRATA;
+use super::visits::Visits;
 use crate::stats::hypergeometric;
 
+/// Half the meetings that chance would give, without strata, to two with so many cells in `company`.
+pub(super) fn usual(company: &Cells, own: usize, theirs: usize) -> f64 {
+    (own * theirs) as f64 / company.all().len() as f64 / 2.0
+}
+
 /// A quick check that spares most pairs of a busy stock their [`test`]: whether `meetings` could
-/// have a p-value as small as `exp(-surprise)`. It takes a Poisson tail at half the mean that
-/// no strata would give, and allows it to be too large by a factor of a thousand.
-pub(super) fn could_reach<'a>(
-    cells: &[Cells],
-    shared: impl Iterator<Item = (u32, [&'a [u32]; 2])>,
-    meetings: usize,
-    surprise: f64,
-) -> bool {
-    let mean = |(company, [own, theirs]): (u32, [&[u32]; 2])| {
-        (own.len() * theirs.len()) as f64 / cells[company as usize].all().len() as f64
-    };
-    let (mean, count) = (shared.map(mean).sum::<f64>() / 2.0, meetings as f64);
-    count > mean && count * (count / mean).ln() - count + mean + 1000_f64.ln() >= surprise
+/// have a p-value as small as `weakest`. It takes a Poisson tail at the [`usual`] number, and
+/// allows it to be too large by a factor of a thousand.
+pub(super) fn could_reach(meetings: usize, usual: f64, weakest: f64) -> bool {
+    let count = meetings as f64;
+    count > usual && count * (count / usual).ln() - count + usual >= -(1000.0 * weakest).ln()
+}
+
+/// From above, the largest `usual` with which [`could_reach`] holds.
+pub(super) fn most_usual(meetings: usize, weakest: f64) -> f64 {
+    let (mut low, mut high) = (0.0, meetings as f64);
+    for _ in 0..24 {
+        let middle = high.midpoint(low);
+        *if could_reach(meetings, middle, weakest) { &mut low } else { &mut high } = middle;
+    }
+    high
 }
 
 /// The chance of so many `meetings` if, in each `shared` company and each stratum, both chose
-/// their cells at random among the `days` on which both were active. `None` if it is plainly large.
+/// their cells at random among the `days` on which both were active. `None` if it is above `weakest`.
 pub(super) fn test<'a>(
     cells: &[Cells],
-    shared: impl Iterator<Item = (u32, [&'a [u32]; 2])>,
+    shared: impl Iterator<Item = (u32, [Visits<'a>; 2])>,
     days: &Range<u32>,
     meetings: usize,
+    weakest: f64,
 ) -> Option<f64> {
-    let (mut urns, mut expected) = (Vec::new(), 0.0_f64);
+    let (mut urns, mut expected) = (Vec::with_capacity(STRATA), 0.0_f64);
     let stands_out = |expected: f64| meetings as f64 > expected + 1.5 * expected.sqrt();
     for (position, visits) in shared {
         let company = &cells[position as usize];
         let both_active = company.on_days(days);
-        let (mut counts, mut visited) = ([[0_u32; STRATA]; 2], [0_u32; 2]);
-        for (who, visits) in visits.into_iter().enumerate() {
-            for stratum in visits
-                .iter()
-                .filter(|cell| both_active.contains(cell))
-                .map(|&c| company.strata.of(c))
-            {
-                counts[who][stratum] += 1;
-                visited[who] |= 1 << stratum;
-            }
-        }
-        let mut by_both = visited[0] & visited[1];
-        while by_both != 0 {
-            let stratum = by_both.trailing_zeros() as usize;
-            by_both &= by_both - 1;
-            let [own, theirs] = [0, 1].map(|who| counts[who][stratum] as usize);
+        let [own, theirs] = visits.map(|visits| visits.tally(company, &both_active));
+        for stratum in (0..STRATA).filter(|&stratum| own[stratum].min(theirs[stratum]) > 0) {
+            let (own, theirs) = (own[stratum] as usize, theirs[stratum] as usize);
             let all = company.strata.effective_cells(stratum, &both_active).max(own).max(theirs);
             expected += (own * theirs) as f64 / all as f64;
             urns.push((all, own, theirs));
@@ -59,7 +55,22 @@ pub(super) fn test<'a>(
             return None;
         }
     }
-    Some(at_least(meetings, &urns))
+    // The margin allows for rounding.
+    let may_be_rare = one_way(meetings, &urns, expected) <= 1.001 * weakest;
+    may_be_rare.then(|| at_least(meetings, &urns)).filter(|&chance| chance <= weakest)
+}
+
+/// A cheap floor for [`at_least`]: the chance that each urn gives just its share of the `meetings`,
+/// in proportion to its part of those `expected`.
+fn one_way(meetings: usize, urns: &[(usize, usize, usize)], expected: f64) -> f64 {
+    let (mut chance, mut due, mut drawn) = (1.0, 0.5, 0);
+    for &(all, own, theirs) in urns {
+        due += (meetings * own * theirs) as f64 / all as f64 / expected;
+        let shared = (due as usize - drawn).min(own).min(theirs);
+        chance *= hypergeometric(all, own, theirs, shared);
+        drawn += shared;
+    }
+    if drawn >= meetings { chance } else { 0.0 }
 }
 
 /// The chance that independent hypergeometric draws sum to `meetings` or more.
@@ -108,6 +119,24 @@ mod tests {
         // One of two cells each: 0 or 1 with chances 1/2.
         let got = super::at_least(2, &[(4, 2, 2), (2, 1, 1)]);
         assert!((got - (1.0 / 6.0 + 4.0 / 12.0)).abs() < 1e-12, "{got}");
+    }
+
+    #[test]
+    fn one_way_is_never_likelier_than_all() {
+        use rand::RngExt;
+        let (mut rng, mut useful) = (tipoff_core::stream(5, 0), 0);
+        for _ in 0..2000 {
+            let urns = Vec::from_iter((0..rng.random_range(1..6)).map(|_| {
+                let all = rng.random_range(1..80_usize);
+                (all, rng.random_range(1..=all), rng.random_range(1..=all))
+            }));
+            let expected: f64 = urns.iter().map(|urn| (urn.1 * urn.2) as f64 / urn.0 as f64).sum();
+            let meetings = expected as usize + rng.random_range(1..12_usize);
+            let floor = super::one_way(meetings, &urns, expected);
+            assert!(floor <= 1.000_001 * super::at_least(meetings, &urns), "{meetings} {urns:?}");
+            useful += usize::from(floor > 0.0);
+        }
+        assert!(useful > 500, "{useful}");
     }
 
     #[test]

@@ -4,48 +4,25 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::cells::{Cells, Crowds, Meetings};
+use super::cells::{Cells, Meetings, Visitors};
+use super::visits::Block;
 use crate::error::{Error, require};
 use crate::study::{Budget, CompanyId, Names, Stash, runs};
 
-/// What one investor's day in one company costs, with two blocks in memory and half the budget free.
-const BYTES_A_VISIT: u64 = 64;
+/// What a search needs for one investor's day in one company, and for each of their companies,
+/// with a quarter of the budget free.
+const BYTES_A_VISIT: usize = 24;
+const BYTES_A_PAIR: usize = 96;
 
 /// Every block is compared with every other, so their number is bounded, however small the budget.
 const MOST_BLOCKS: usize = 32;
-
-/// One investor's cells, by company and in order, and the day numbers that they span.
-#[derive(Clone, Default)]
-pub(super) struct Visits {
-    pub cells: Vec<u32>,
-    /// Each company's position, and where its cells end.
-    companies: Vec<(u32, u32)>,
-    pub days: Range<u32>,
-}
-
-impl Visits {
-    pub fn companies(&self) -> impl Iterator<Item = (u32, &[u32])> {
-        let mut start = 0;
-        self.companies.iter().map(move |&(company, end)| {
-            (company, &self.cells[std::mem::replace(&mut start, end as usize)..end as usize])
-        })
-    }
-}
-
-/// Some investors' meetings, seen from the cells and from themselves.
-pub(super) struct Block {
-    /// By the company's position.
-    pub crowds: Vec<Crowds>,
-    /// By investor; empty for the others.
-    pub visits: Vec<Visits>,
-}
 
 /// All meetings, wherever they are kept.
 pub(super) struct Roster<'a> {
     pub names: Names,
     parts: &'a [Stash<Meetings>],
-    /// Each investor's number of cells.
-    pub visits: Vec<usize>,
+    /// The memory that each investor's cells need; zero if they have none.
+    pub bytes: Vec<usize>,
     /// Runs of investors whose [`Block`] fits the budget.
     pub blocks: Vec<Range<usize>>,
 }
@@ -56,22 +33,25 @@ impl<'a> Roster<'a> {
         parts: &'a [Stash<Meetings>],
         budget: Option<&Budget>,
     ) -> Result<(Self, Vec<Cells>), Error> {
-        let (mut names, mut visits, mut cells) = (None, Vec::new(), Vec::new());
+        let (mut names, mut bytes, mut cells) = (None, Vec::new(), Vec::new());
         for part in parts {
             let part = part.get()?;
             let names = names.get_or_insert_with(|| part.names.clone());
             require(*names == part.names, "meetings", "of one dictionary of names", "several")?;
-            visits.resize(names.investors().len(), 0);
-            for (own, crowds) in &part.companies {
-                crowds.items().iter().for_each(|investor| visits[investor.index()] += 1);
+            bytes.resize(names.investors().len(), 0);
+            for (own, visitors) in &part.companies {
+                for (investor, own) in visitors.iter() {
+                    bytes[investor.index()] += BYTES_A_PAIR + BYTES_A_VISIT * own.len();
+                }
                 cells.push(own.clone());
             }
         }
         cells.sort_by_key(|cells| cells.company);
-        let least = visits.iter().sum::<usize>() / MOST_BLOCKS;
-        let most = budget.map_or(usize::MAX, |budget| budget.count(BYTES_A_VISIT).max(least));
-        let blocks = runs(visits.iter().copied(), most);
-        Ok((Self { names: names.unwrap_or_default(), parts, visits, blocks }, cells))
+        let (all, room) = (bytes.iter().sum(), budget.map_or(usize::MAX, |budget| budget.count(1)));
+        // Of several blocks, the cells of a second are in memory too.
+        let most = if all <= room { all } else { (room / 3 * 2).max(all / MOST_BLOCKS) };
+        let blocks = runs(bytes.iter().copied(), most);
+        Ok((Self { names: names.unwrap_or_default(), parts, bytes, blocks }, cells))
     }
 
     /// The block of the `wanted` investors. O(all meetings).
@@ -80,38 +60,13 @@ impl<'a> Roster<'a> {
         cells: &[Cells],
         wanted: impl Fn(usize) -> bool + Sync,
     ) -> Result<Block, Error> {
-        let mut crowds: Vec<(CompanyId, Crowds)> = Vec::new();
+        let mut all: Vec<(CompanyId, Visitors)> = Vec::new();
         for part in self.parts {
-            crowds.par_extend(part.get()?.companies.par_iter().map(|(cells, crowds)| {
-                (cells.company, crowds.filtered(|investor| wanted(investor.index())))
-            }));
+            let part = part.get()?;
+            let own = part.companies.par_iter();
+            all.par_extend(own.map(|(cells, visitors)| (cells.company, visitors.filtered(&wanted))));
         }
-        crowds.sort_by_key(|own| own.0);
-        let crowds: Vec<Crowds> = crowds.into_iter().map(|own| own.1).collect();
-
-        let room = |(investor, &count): (usize, &usize)| Visits {
-            cells: Vec::with_capacity(if wanted(investor) { count } else { 0 }),
-            ..Visits::default()
-        };
-        let mut visits: Vec<Visits> = self.visits.iter().enumerate().map(room).collect();
-        for (position, (company, crowds)) in (0..).zip(cells.iter().zip(&crowds)) {
-            for cell in company.all() {
-                let day = company.day_number(cell);
-                for investor in crowds.get(cell as usize) {
-                    let Visits { cells, companies, days } = &mut visits[investor.index()];
-                    *days = if cells.is_empty() {
-                        day..day + 1
-                    } else {
-                        days.start.min(day)..days.end.max(day + 1)
-                    };
-                    cells.push(cell);
-                    match companies.last_mut() {
-                        Some((latest, end)) if *latest == position => *end += 1,
-                        _ => companies.push((position, cells.len() as u32)),
-                    }
-                }
-            }
-        }
-        Ok(Block { crowds, visits })
+        all.sort_by_key(|own| own.0);
+        Ok(Block::new(cells, all.into_iter().map(|own| own.1).collect(), self.bytes.len()))
     }
 }

@@ -67,17 +67,8 @@ impl Breakdown {
     /// Groups `investors` by the years between their first and last trade, as the
     /// paper does for experience. O(trades).
     pub fn by_experience(market: &Market, investors: &[(InvestorId, bool)]) -> Self {
-        let mut spans = vec![None; market.investors().len()];
-        for company in &market.companies {
-            let trades = company.all_trades().unwrap_or_default();
-            for own in trades.chunk_by(|a, b| a.investor == b.investor) {
-                let dates = (own[0].date, own[own.len() - 1].date);
-                let (first, last) = spans[own[0].investor.index()].get_or_insert(dates);
-                (*first, *last) = (dates.0.min(*first), dates.1.max(*last));
-            }
-        }
         let years = |id: InvestorId| {
-            let (first, last) = (*spans.get(id.index())?)?;
+            let (first, last) = market.traded.get(id.index())?.span?;
             Some(last.duration_since(first).as_hours() as f64 / (24.0 * 365.25))
         };
         let values = investors.iter().map(|&(id, selected)| (years(id), selected));

@@ -1,5 +1,6 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
+use std::sync::{Mutex, PoisonError};
 
 use foldhash::HashMap;
 use jiff::civil::Date;
@@ -7,7 +8,7 @@ use rayon::prelude::*;
 
 use super::interner::Interner;
 use super::spill::Spill;
-use super::{Company, Contract, Execution, InvestorId, Market, Names, Release, labels};
+use super::{Company, Contract, Execution, InvestorId, Market, Names, Release, Traded, labels};
 use crate::error::{Error, RecordError};
 use crate::study::repair::{repair, settled_row};
 use crate::study::{Announcement, Price, Trade};
@@ -199,6 +200,7 @@ impl MarketBuilder {
         let (company_names, mut companies): (Vec<_>, Vec<_>) =
             named.filter(|(_, company)| company.has_records()).unzip();
         let (contracts, numbers) = sort_contracts(self.contracts);
+        let traded = Mutex::new(vec![Traded::default(); investor_names.len()]);
         let sorted: Vec<_> = (companies.par_iter_mut().zip(&company_names))
             .map(|(company, name)| {
                 company.recall()?;
@@ -206,6 +208,10 @@ impl MarketBuilder {
                     company.executions_mut().for_each(|trade| trade.renumber_contract(&numbers));
                 }
                 sort_company(company, name, renumber)?;
+                let each: Vec<_> = company.trades.chunk_by(|a, b| a.investor == b.investor).collect();
+                let mut traded = traded.lock().unwrap_or_else(PoisonError::into_inner);
+                each.iter().for_each(|own| traded[own[0].investor.index()].add(own));
+                drop(traded);
                 spill.iter().try_for_each(|spill| {
                     company.spill(&spill.store);
                     spill.store.check()
@@ -238,6 +244,7 @@ impl MarketBuilder {
             market_returns,
             attributes,
             spill,
+            traded: traded.into_inner().unwrap_or_else(PoisonError::into_inner),
         })
     }
 
@@ -263,6 +270,7 @@ impl Market {
             investor_labels,
             company_labels,
             spill,
+            traded: _,
         } = self;
         let mut companies = companies.clone();
         companies.iter_mut().for_each(|company| company.bars.append(&mut company.superseded));
@@ -307,11 +315,7 @@ fn sort_company(
 ) -> Result<(), Error> {
     company.executions_mut().for_each(|t| t.investor = renumber(t.investor));
     company.sort_compliance(&renumber);
-    company.trades.sort_unstable_by(|a, b| {
-        (a.investor, a.date).cmp(&(b.investor, b.date)).then_with(|| a.key().cmp(&b.key()))
-    });
-    // Some allocators ignore `shrink_to_fit` unless it frees half.
-    company.trades = company.trades.clone();
+    company.trades = sorted(&company.trades);
     company.insiders.iter_mut().for_each(|span| span.investor = renumber(span.investor));
     company.insiders.sort_unstable();
     company.insiders.dedup();
@@ -322,12 +326,25 @@ fn sort_company(
     one_a_day(&mut company.splits, "splits", name, |s| (s.0, [s.1]))?;
     // Of rows that differ only in volume, which is no reason to refuse, the largest is kept.
     company.bars.sort_by(|a, b| a.date.cmp(&b.date).then(b.volume.total_cmp(&a.volume)));
+    // Some allocators ignore `shrink_to_fit` unless it frees half.
     company.bars = company.bars.clone();
     company.releases.shrink_to_fit();
     settle_last_day(company);
     one_a_day(&mut company.bars, "prices", name, |b| (b.date, [b.close, b.adj_close]))?;
     company.repaired = repair(company);
     Ok(())
+}
+
+/// In the order of [`Execution::key`]. Sorting numbers first is twice as fast as sorting the trades.
+fn sorted(trades: &[Execution]) -> Vec<Execution> {
+    let key = |(trade, at): (&Execution, u64)| u64::from(trade.investor.0) << 32 | at;
+    let mut keys: Vec<u64> = trades.iter().zip(0..).map(key).collect();
+    keys.sort_unstable();
+    let mut sorted: Vec<Execution> = keys.iter().map(|&key| trades[key as u32 as usize]).collect();
+    for own in sorted.chunk_by_mut(|a, b| a.investor == b.investor) {
+        own.sort_unstable_by(|a, b| a.date.cmp(&b.date).then_with(|| a.key().cmp(&b.key())));
+    }
+    sorted
 }
 
 /// Moves all but one of the rows for the last day aside. The bars are in date order.

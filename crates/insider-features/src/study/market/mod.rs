@@ -39,6 +39,25 @@ pub struct Market {
     investor_labels: BTreeMap<InvestorId, String>,
     company_labels: BTreeMap<CompanyId, String>,
     spill: Option<spill::Spill>,
+    /// By investor. It spares a market on disk some passes over its trades.
+    pub(crate) traded: Vec<Traded>,
+}
+
+/// One investor's trades in all companies.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Traded {
+    pub count: usize,
+    /// The dates of the first and of the last.
+    pub span: Option<(Date, Date)>,
+}
+
+impl Traded {
+    /// Adds the investor's trades in one company, which are by date.
+    fn add(&mut self, trades: &[Execution]) {
+        let own = (trades[0].date, trades[trades.len() - 1].date);
+        self.count += trades.len();
+        self.span = Some(self.span.map_or(own, |span| super::calendar::hull(span, own)));
+    }
 }
 
 impl Market {

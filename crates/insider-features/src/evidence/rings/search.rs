@@ -1,0 +1,158 @@
+//! Counts how often each investor met the others, and tests those whom they met often.
+
+use rayon::prelude::*;
+use tipoff_core::Stage;
+
+use super::cells::Cells;
+use super::links::Link;
+use super::visits::{Block, Present, Visits};
+use super::{crowding, overlap};
+use crate::error::Error;
+use crate::study::{Buckets, InvestorId};
+
+/// Fewer meetings are no habit, however unlikely.
+const LEAST_MEETINGS: usize = 3;
+
+/// Two who met this often are always looked at.
+const MANY_MEETINGS: usize = 256;
+
+/// A search for links to the investors of one block.
+pub(super) struct Search<'a> {
+    cells: &'a [Cells],
+    others: &'a Block,
+    /// By the company's position.
+    crowds: Vec<Buckets<Present>>,
+    /// Whether it is the first search, in which only those with a higher number count.
+    only_later: bool,
+    /// The largest uncorrected p-value.
+    weakest: f64,
+    /// For each number of meetings, the largest [`Met::usual`] beside which it could be a link.
+    most_usual: [f32; MANY_MEETINGS + 1],
+}
+
+/// How often one investor met another.
+#[derive(Clone, Copy, Default)]
+struct Met {
+    count: u32,
+    /// The most [usual meetings](overlap::usual) of any company in which they met, which is a floor
+    /// for those of all. It is infinite once the two are listed for a test.
+    usual: f32,
+}
+
+impl<'a> Search<'a> {
+    pub fn new(cells: &'a [Cells], others: &'a Block, only_later: bool, weakest: f64) -> Self {
+        let most_usual = std::array::from_fn(|meetings| match meetings {
+            ..LEAST_MEETINGS => -1.0,
+            // The margin allows for single precision.
+            LEAST_MEETINGS..MANY_MEETINGS => 1.001 * overlap::most_usual(meetings, weakest) as f32,
+            _ => f32::MAX,
+        });
+        Self { cells, others, crowds: others.crowds(cells), only_later, weakest, most_usual }
+    }
+
+    /// The links of the investors `among`, who are in `block`, to those others that are `wanted`.
+    pub fn run(
+        &self,
+        among: &[usize],
+        block: &Block,
+        wanted: impl Fn(usize, usize) -> bool + Sync,
+        stage: &Stage,
+    ) -> Result<Vec<Link>, Error> {
+        let scratch = || (vec![Met::default(); block.days.len()], Selected::new(self.cells, block));
+        let each = among.par_iter().with_min_len(16).map_init(scratch, |(met, selected), &first| {
+            stage.advance(1)?;
+            let mut often = self.often_met(first, block, met);
+            often.retain(|other| wanted(first, other.0));
+            selected.select(first);
+            let link = |&(other, count)| selected.link(self.others, other, count, self.weakest);
+            let mut links: Vec<Link> = often.iter().filter_map(link).collect();
+            // A habit that thousands share gives millions of links.
+            if self.only_later && links.len() >= crowding::MOST_PARTNERS {
+                links.iter_mut().for_each(|link| link.places = Vec::new());
+            }
+            Ok(links)
+        });
+        Ok(each.collect::<Result<Vec<_>, Error>>()?.into_iter().flatten().collect())
+    }
+
+    /// Those whom `first` may have met beyond chance, and how often. `met` is left as it was found.
+    fn often_met(&self, first: usize, block: &Block, met: &mut [Met]) -> Vec<(usize, usize)> {
+        // Each step has a loop of its own, so that its cache misses overlap.
+        let mut crowds = Vec::with_capacity(block.visits(first).map(|own| own.1.cells.len()).sum());
+        for (company, own) in block.visits(first) {
+            let all = &self.crowds[company as usize];
+            let rate = overlap::usual(&self.cells[company as usize], own.cells.len(), 1) as f32;
+            crowds.extend(own.cells.iter().map(|&cell| (all.get(cell as usize), rate)));
+        }
+        if crowds.len() < LEAST_MEETINGS {
+            return Vec::new();
+        }
+        let least = if self.only_later { first as u32 + 1 } else { 0 };
+        crowds.retain(|crowd| crowd.0.last().is_some_and(|last| last.investor >= least));
+        for (crowd, _) in crowds.iter_mut().filter(|_| self.only_later) {
+            *crowd = &crowd[crowd.partition_point(|other| other.investor < least)..];
+        }
+        let mut often = Vec::new();
+        for &(crowd, rate) in &crowds {
+            for other in crowd {
+                let (met, usual) = (&mut met[other.investor as usize], rate * other.visits);
+                *met = Met { count: met.count + 1, usual: if usual > met.usual { usual } else { met.usual } };
+                if met.usual <= self.most_usual[(met.count as usize).min(MANY_MEETINGS)] {
+                    met.usual = f32::INFINITY;
+                    often.push((other.investor as usize, 0));
+                }
+            }
+        }
+        often.retain(|other| other.0 != first);
+        often.iter_mut().for_each(|(other, count)| *count = met[*other].count as usize);
+        if crowds.iter().map(|crowd| crowd.0.len()).sum::<usize>() > met.len() / 4 {
+            met.fill(Met::default());
+        } else {
+            let all = crowds.iter().flat_map(|crowd| crowd.0);
+            all.for_each(|other| met[other.investor as usize] = Met::default());
+        }
+        often
+    }
+}
+
+/// One investor of a block at a time, with their cells at hand.
+pub(super) struct Selected<'a> {
+    cells: &'a [Cells],
+    block: &'a Block,
+    investor: usize,
+    /// By the company's position.
+    own: Vec<Visits<'a>>,
+}
+
+impl<'a> Selected<'a> {
+    pub fn new(cells: &'a [Cells], block: &'a Block) -> Self {
+        Self { cells, block, investor: 0, own: vec![Visits::default(); cells.len()] }
+    }
+
+    pub fn select(&mut self, investor: usize) {
+        let last = std::mem::replace(&mut self.investor, investor);
+        self.block.visits(last).for_each(|(company, _)| self.own[company as usize] = Visits::default());
+        self.block.visits(investor).for_each(|(company, own)| self.own[company as usize] = own);
+    }
+
+    /// Their link to `other`, who is among `others`, if its p-value is at most `weakest`.
+    pub fn link(&self, others: &Block, other: usize, meetings: usize, weakest: f64) -> Option<Link> {
+        let both = others.visits(other).map(|(at, theirs)| (at, [self.own[at as usize], theirs]));
+        let shared = both.filter(|(_, [own, _])| !own.cells.is_empty());
+        let usual = shared.clone().map(|(company, [own, theirs])| {
+            overlap::usual(&self.cells[company as usize], own.cells.len(), theirs.cells.len())
+        });
+        if !overlap::could_reach(meetings, usual.sum(), weakest) {
+            return None;
+        }
+        let (own, theirs) = (&self.block.days[self.investor], &others.days[other]);
+        let days = own.start.max(theirs.start)..own.end.min(theirs.end);
+        let p_value = overlap::test(self.cells, shared.clone(), &days, meetings, weakest)?;
+        let places = shared.flat_map(|(company, [own, theirs])| {
+            let common = own.cells.iter().filter(|cell| theirs.cells.binary_search(cell).is_ok());
+            common.map(move |&cell| (company, cell))
+        });
+        let ends = [self.investor.min(other), self.investor.max(other)].map(|end| InvestorId(end as u32));
+        Some(Link { ends, p_value, meetings, places: places.collect() })
+    }
+}
