@@ -2,7 +2,8 @@
 
 use std::sync::OnceLock;
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, f32x16, f64x8};
 
 use super::guards::Null;
 use super::record::ScoredBet;
@@ -72,7 +73,7 @@ impl<'a> Multiplier<'a> {
     #[inline(always)]
     fn plain(&self, bet: &ScoredBet) -> &Plain {
         let of = |pmf: &NewsPmf| Plain {
-            mean: Aligned([0, 1].map(|side| self.mean_appeal(side, pmf))),
+            mean: Aligned([0, 1].map(|side| dispatch!(self.simd, simd => self.mean_appeal(simd, side, pmf).to_array()))),
             ends: ends(pmf),
             quantiles: quantiles(pmf),
         };
@@ -81,88 +82,69 @@ impl<'a> Multiplier<'a> {
     }
 
     #[inline(always)]
-    fn mean_appeal(&self, side: usize, pmf: &NewsPmf) -> Lanes {
-        let mut mean = [0.0; HYPOTHESES];
+    fn mean_appeal<S: Simd>(&self, simd: S, side: usize, pmf: &NewsPmf) -> f32x16<S> {
+        let mut mean = f32x16::splat(simd, 0.0);
         for (appeal, &chance) in self.appeal.0[side].iter().zip(pmf) {
-            (0..HYPOTHESES).for_each(|h| mean[h] += chance as f32 * appeal[h]);
+            mean += f32x16::load_array_ref(simd, appeal) * chance as f32;
         }
         mean
     }
 
-    /// The bet's factor at any level of news is `base + slope × appeal`, which is `1 - π + π L`:
-    /// `π` is the chance that it is a tip, and `L` the appeal over its `mean`.
+    /// `mean` is the mean appeal under the null.
     #[inline(always)]
-    fn factor(&self, bet: &ScoredBet, mean: &Lanes) -> impl Fn(usize) -> Lanes + use<'_> {
-        let appeal = &self.appeal.0[bet.bet.side as usize];
-        let (mut base, mut slope) = (bet.tip_chance, bet.tip_chance);
-        for h in 0..HYPOTHESES {
-            slope[h] /= greater(mean[h], RAREST);
-            base[h] = 1.0 - slope[h] * mean[h];
-        }
-        #[inline(always)]
-        move |level| {
-            let mut factor = appeal[level];
-            (0..HYPOTHESES).for_each(|h| factor[h] = base[h] + slope[h] * factor[h]);
-            factor
-        }
+    fn factor<S: Simd>(&self, bet: &ScoredBet, mean: f32x16<S>) -> Factor<'_, S> {
+        let slope = f32x16::load_array_ref(mean.simd, &bet.tip_chance) / mean.max(RAREST);
+        let base = f32x16::splat(mean.simd, 1.0) - slope * mean;
+        Factor { base, slope, appeal: &self.appeal.0[bet.bet.side as usize] }
     }
 
     #[inline(always)]
-    fn plain_factor(&self, bet: &ScoredBet) -> impl Fn(usize) -> Lanes + use<'_> {
-        self.factor(bet, &self.plain(bet).mean.0[bet.bet.side as usize])
+    fn plain_factor<S: Simd>(&self, simd: S, bet: &ScoredBet) -> Factor<'_, S> {
+        self.factor(bet, f32x16::load_array_ref(simd, &self.plain(bet).mean.0[bet.bet.side as usize]))
     }
 
     /// The likelihood ratio of `bets` against `null`.
     pub fn ratio(&self, bets: &[ScoredBet], null: Option<&Null>) -> Ratio {
-        dispatch!(self.simd, _ => self.multiply(bets, null))
-    }
-
-    #[inline(always)]
-    fn multiply(&self, bets: &[ScoredBet], null: Option<&Null>) -> Ratio {
-        let (mut real, mut best) = ([1.0_f64; HYPOTHESES], [1.0_f64; HYPOTHESES]);
-        for bet in bets {
-            let side = bet.bet.side as usize;
-            let (mean, ends) = match null {
-                Some(null) => {
-                    let pmf = normalised(null(bet), bet);
-                    (self.mean_appeal(side, &pmf), ends(&pmf))
-                }
-                None => (self.plain(bet).mean.0[side], self.plain(bet).ends),
-            };
-            let factor = self.factor(bet, &mean);
-            let (low, high, met) = (factor(ends[0]), factor(ends[1]), factor(bet.level()));
-            for h in 0..HYPOTHESES {
-                let most = greater(greater(low[h], high[h]), met[h]);
-                real[h] = lesser(real[h] * f64::from(met[h]), 1e300);
-                best[h] = lesser(best[h] * f64::from(most), 1e300);
-            }
-        }
-        let mean = |lanes: [f64; HYPOTHESES]| lanes.iter().sum::<f64>() / HYPOTHESES as f64;
+        let [real, best] = dispatch!(self.simd, simd => self.multiply(simd, bets, null));
         let hypothesis = (0..HYPOTHESES).max_by(|&a, &b| real[a].total_cmp(&real[b])).unwrap_or(0);
         Ratio { real: mean(real), best: mean(best), hypothesis }
     }
 
+    /// The real product, and the best possible.
+    #[inline(always)]
+    fn multiply<S: Simd>(&self, simd: S, bets: &[ScoredBet], null: Option<&Null>) -> [[f64; HYPOTHESES]; 2] {
+        let (mut real, mut best) = (Product::new(simd), Product::new(simd));
+        for bet in bets {
+            let (factor, [low, high]) = match null {
+                Some(null) => {
+                    let pmf = normalised(null(bet), bet);
+                    (self.factor(bet, self.mean_appeal(simd, bet.bet.side as usize, &pmf)), ends(&pmf))
+                }
+                None => (self.plain_factor(simd, bet), self.plain(bet).ends),
+            };
+            let met = factor.at(bet.level());
+            real.times(met);
+            best.times(factor.at(low).max(factor.at(high)).max(met));
+        }
+        [real.lanes(), best.lanes()]
+    }
+
     /// The mean of the plain ratio of `bets`, if their news is drawn from `null`.
     pub fn mean(&self, bets: &[ScoredBet], null: &Null) -> f64 {
-        let mut product = [1.0_f64; HYPOTHESES];
-        for bet in bets {
-            let (factor, mut mean) = (self.plain_factor(bet), [0.0; HYPOTHESES]);
-            for (level, chance) in possible(&normalised(null(bet), bet)) {
-                mean.iter_mut()
-                    .zip(factor(level))
-                    .for_each(|(mean, factor)| *mean += chance * f64::from(factor));
+        mean(dispatch!(self.simd, simd => {
+            let mut product = Product::new(simd);
+            for bet in bets {
+                let factor = self.plain_factor(simd, bet);
+                let appeal = self.mean_appeal(simd, bet.bet.side as usize, &normalised(null(bet), bet));
+                product.times(factor.base + factor.slope * appeal);
             }
-            product
-                .iter_mut()
-                .zip(mean)
-                .for_each(|(product, mean)| *product = (*product * mean).min(1e300));
-        }
-        product.iter().sum::<f64>() / HYPOTHESES as f64
+            product.lanes()
+        }))
     }
 
     /// What `bet` multiplies the evidence by under one hypothesis.
     pub fn contribution(&self, bet: &ScoredBet, hypothesis: usize) -> f32 {
-        self.plain_factor(bet)(bet.level())[hypothesis]
+        dispatch!(self.simd, simd => self.plain_factor(simd, bet).at(bet.level())[hypothesis])
     }
 
     /// `scale` times the plain ratio of `bets` in the first `count` worlds, when their news is
@@ -174,22 +156,21 @@ impl<'a> Multiplier<'a> {
         scale: f64,
         count: usize,
     ) -> Vec<f32> {
-        dispatch!(self.simd, _ => self.draw(bets, null, scale, count))
+        dispatch!(self.simd, simd => self.draw(simd, bets, null, scale, count))
     }
 
     #[inline(always)]
-    fn draw(&self, bets: &[ScoredBet], null: Option<&Null>, scale: f64, count: usize) -> Vec<f32> {
-        let mut products = vec![Aligned([1.0; HYPOTHESES]); count];
+    fn draw<S: Simd>(&self, simd: S, bets: &[ScoredBet], null: Option<&Null>, scale: f64, count: usize) -> Vec<f32> {
+        let mut products = vec![f32x16::splat(simd, 1.0); count];
         // Spread over the bets, the scale cannot overflow.
         let each = scale.powf(1.0 / bets.len() as f64) as f32;
-        let mut tables = [(Aligned([1.0; _]), [0; _]); TOGETHER];
+        let mut tables: [(Factors, Quantiles); TOGETHER] = [(Aligned([0.0; _]), [0; _]); _];
         for bets in bets.chunks(TOGETHER) {
             let mut draws = [&[][..]; TOGETHER];
-            for ((bet, table), draws) in bets.iter().zip(&mut tables).zip(&mut draws) {
-                let (factor, (factors, places)): (_, &mut (Factors, _)) = (self.plain_factor(bet), table);
+            for ((bet, (factors, places)), draws) in bets.iter().zip(&mut tables).zip(&mut draws) {
+                let factor = self.plain_factor(simd, bet);
                 for (level, row) in factors.0.as_chunks_mut().0[..LEVELS].iter_mut().enumerate() {
-                    *row = factor(level);
-                    row.iter_mut().for_each(|factor| *factor *= each);
+                    (factor.at(level) * each).store_array(row);
                 }
                 *places = match null {
                     Some(null) => quantiles(&normalised(null(bet), bet)),
@@ -198,56 +179,82 @@ impl<'a> Multiplier<'a> {
                 *draws = self.worlds.draws(bet.news);
             }
             match bets.len() {
-                1 => multiply_in::<1>(&mut products, &tables, draws),
-                2 => multiply_in::<2>(&mut products, &tables, draws),
-                3 => multiply_in::<3>(&mut products, &tables, draws),
-                _ => multiply_in::<TOGETHER>(&mut products, &tables, draws),
+                1 => multiply_in::<S, 1>(simd, &mut products, &tables, draws),
+                2 => multiply_in::<S, 2>(simd, &mut products, &tables, draws),
+                3 => multiply_in::<S, 3>(simd, &mut products, &tables, draws),
+                _ => multiply_in::<S, TOGETHER>(simd, &mut products, &tables, draws),
             }
         }
         let mut ratios = vec![0.0; count];
-        for (ratio, Aligned(lanes)) in ratios.iter_mut().zip(&products) {
-            let quarters: [f32; 4] =
-                std::array::from_fn(|h| (lanes[h] + lanes[h + 4]) + (lanes[h + 8] + lanes[h + 12]));
-            *ratio = quarters.iter().sum::<f32>() / HYPOTHESES as f32;
+        for (ratio, product) in ratios.iter_mut().zip(&products) {
+            *ratio = product.reduce_sum() / HYPOTHESES as f32;
         }
         ratios
     }
 }
 
+/// A bet's factor at any level of news is `base + slope × appeal`, which is `1 - π + π L`: `π` is
+/// the chance that it is a tip, and `L` the appeal over its mean under the null.
+struct Factor<'a, S: Simd> {
+    base: f32x16<S>,
+    slope: f32x16<S>,
+    appeal: &'a [Lanes; LEVELS],
+}
+
+impl<S: Simd> Factor<'_, S> {
+    #[inline(always)]
+    fn at(&self, level: usize) -> f32x16<S> {
+        self.base + self.slope * f32x16::load_array_ref(self.base.simd, &self.appeal[level])
+    }
+}
+
+/// A product of factors in double precision, up to 1e300.
+struct Product<S: Simd>(f64x8<S>, f64x8<S>);
+
+impl<S: Simd> Product<S> {
+    #[inline(always)]
+    fn new(simd: S) -> Self {
+        Self(f64x8::splat(simd, 1.0), f64x8::splat(simd, 1.0))
+    }
+
+    #[inline(always)]
+    fn times(&mut self, factor: f32x16<S>) {
+        let (low, high) = factor.widen();
+        *self = Self((self.0 * low).min(1e300), (self.1 * high).min(1e300));
+    }
+
+    #[inline(always)]
+    fn lanes(&self) -> [f64; HYPOTHESES] {
+        let mut lanes = [0.0; HYPOTHESES];
+        self.0.store_slice(&mut lanes[..8]);
+        self.1.store_slice(&mut lanes[8..]);
+        lanes
+    }
+}
+
+fn mean(lanes: [f64; HYPOTHESES]) -> f64 {
+    lanes.iter().sum::<f64>() / HYPOTHESES as f64
+}
+
 /// Multiplies each world's product by the factors that the first `BETS` bets draw in it.
 #[inline(always)]
-fn multiply_in<const BETS: usize>(
-    products: &mut [Aligned<Lanes>],
+fn multiply_in<S: Simd, const BETS: usize>(
+    simd: S,
+    products: &mut [f32x16<S>],
     tables: &[(Factors, Quantiles); TOGETHER],
     draws: [&[u16]; TOGETHER],
 ) {
     let draws: [_; BETS] = std::array::from_fn(|at| &draws[at][..products.len()]);
-    for (world, Aligned(product)) in products.iter_mut().enumerate() {
+    for (world, product) in products.iter_mut().enumerate() {
         let mut lanes = *product;
         for ((factors, places), draws) in tables.iter().zip(draws) {
-            let factor = &factors.0[2 * usize::from(places[usize::from(draws[world] >> 8)])..];
-            (0..HYPOTHESES).for_each(|h| lanes[h] *= factor[h]);
+            let place = usize::from(places[usize::from(draws[world] >> 8)]);
+            lanes *= f32x16::from_slice(simd, &factors.0[2 * place..][..HYPOTHESES]);
         }
-        (0..HYPOTHESES).for_each(|h| product[h] = lanes[h].clamp(1.0 / LIMIT, LIMIT));
+        *product = lanes.max(1.0 / LIMIT).min(LIMIT);
     }
 }
 
-/// Unlike `max`, this need not look for NaN, and is one instruction.
-#[inline(always)]
-fn greater<T: PartialOrd>(a: T, b: T) -> T {
-    if a > b { a } else { b }
-}
-
-#[inline(always)]
-fn lesser<T: PartialOrd>(a: T, b: T) -> T {
-    if a < b { a } else { b }
-}
-
-/// Each level that has a chance, with that chance.
-#[inline(always)]
-fn possible(pmf: &NewsPmf) -> impl DoubleEndedIterator<Item = (usize, f64)> {
-    pmf.iter().copied().enumerate().filter(|level| level.1 > 0.0)
-}
 
 #[inline(always)]
 fn ends(pmf: &NewsPmf) -> [usize; 2] {
@@ -257,7 +264,7 @@ fn ends(pmf: &NewsPmf) -> [usize; 2] {
 
 fn quantiles(pmf: &NewsPmf) -> Quantiles {
     let (mut places, mut below, mut filled) = ([0; 256], 0.0, 0);
-    for (level, chance) in possible(pmf) {
+    for (level, chance) in pmf.iter().enumerate().filter(|level| *level.1 > 0.0) {
         below += chance;
         let until = ((256.0 * below + 0.5) as usize).min(256);
         places[std::mem::replace(&mut filled, until)..until].fill((level * HYPOTHESES / 2) as u8);

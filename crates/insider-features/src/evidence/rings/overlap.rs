@@ -81,10 +81,15 @@ fn at_least(meetings: usize, urns: &[(usize, usize, usize)]) -> f64 {
     let mut next = chances.clone();
     for &(all, own, theirs) in urns {
         next.fill(0.0);
+        // The chance that the urns before this one leave no more than `shared` to find.
+        let mut enough = 0.0;
         for (shared, chance) in overlaps(all, own, theirs) {
-            for (sum, before) in chances.iter().enumerate() {
-                next[meetings.min(sum + shared)] += chance * before;
+            if let Some(rest) = meetings.checked_sub(shared) {
+                enough += chances[rest];
+                let sums = next[shared..meetings].iter_mut().zip(&chances);
+                sums.for_each(|(sum, before)| *sum += chance * before);
             }
+            next[meetings] += chance * enough;
         }
         std::mem::swap(&mut chances, &mut next);
     }
