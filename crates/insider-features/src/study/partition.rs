@@ -1,10 +1,11 @@
 //! Cuts a market into pieces that fit its budget: by company, and then by household.
 
 use std::ops::Range;
+use std::sync::{Mutex, PoisonError};
 
 use rayon::prelude::*;
 
-use super::{CompanyId, InvestorId, Market, Study};
+use super::{Budget, CompanyId, InvestorId, Market, Study};
 
 /// Each batch hands a piece to each part, so their number is bounded, however small the budget.
 const MOST_PIECES: usize = 1000;
@@ -12,8 +13,11 @@ const MOST_PIECES: usize = 1000;
 /// What a trade costs in a piece, with its encoded copy and room for results.
 const BYTES_A_TRADE: u64 = 1024;
 
-/// Work within a piece is parallel too. A few at once hide each other's serial steps.
-const MOST_AT_ONCE: usize = 4;
+/// Larger pieces are slower: the allocator hands their memory back, and the system must clear it again.
+const LARGEST_PIECE: usize = 1 << 18;
+
+/// Work within a piece is parallel too. The budget is to hold this many, which hide each other's serial steps.
+const AT_ONCE: usize = 4;
 
 /// Batches of companies, and parts of the households. A market in memory has one of each.
 /// No result depends on it.
@@ -25,6 +29,8 @@ pub struct Partition {
     pub parts: usize,
     /// By investor; empty if there is one part.
     part_of: Vec<u32>,
+    /// The pieces that are worked on at a time.
+    at_once: usize,
 }
 
 impl Partition {
@@ -38,22 +44,25 @@ impl Partition {
     /// # Errors
     /// The first of `work`.
     pub fn map<P: Send, T: Send, E: Send>(
+        &self,
         pieces: impl IntoIterator<Item = P>,
         work: impl Fn(P) -> Result<T, E> + Sync,
     ) -> Result<Vec<T>, E> {
-        let (mut pieces, mut done) = (pieces.into_iter().peekable(), Vec::new());
-        while pieces.peek().is_some() {
-            let few: Vec<P> = pieces.by_ref().take(at_once()).collect();
-            for result in few.into_par_iter().map(&work).collect::<Vec<_>>() {
-                done.push(result?);
-            }
-        }
-        Ok(done)
+        let waiting = Mutex::new(Vec::from_iter(pieces).into_iter().enumerate());
+        let waiting = || waiting.lock().unwrap_or_else(PoisonError::into_inner);
+        let worker = |_| {
+            let each = std::iter::from_fn(|| waiting().next()).map(|(at, piece)| (at, work(piece)));
+            each.inspect(|done| {
+                if done.1.is_err() {
+                    waiting().by_ref().for_each(drop);
+                }
+            })
+        };
+        let workers = (0..self.at_once).into_par_iter().with_max_len(1);
+        let mut done: Vec<_> = workers.flat_map_iter(worker).collect();
+        done.sort_by_key(|done| done.0);
+        done.into_iter().map(|done| done.1).collect()
     }
-}
-
-fn at_once() -> usize {
-    rayon::current_num_threads().min(MOST_AT_ONCE)
 }
 
 /// Cuts `weights` into runs, at least one, that each weigh up to `most` or have one item that counts.
@@ -77,8 +86,8 @@ impl Market {
     /// The trades in one piece.
     fn piece(&self) -> usize {
         let least = self.trade_count() / MOST_PIECES;
-        self.budget()
-            .map_or(usize::MAX, |budget| (budget.count(BYTES_A_TRADE) / at_once()).max(least))
+        let most = |budget: &Budget| budget.count(BYTES_A_TRADE) / rayon::current_num_threads().min(AT_ONCE);
+        self.budget().map_or(usize::MAX, |budget| most(budget).min(LARGEST_PIECE).max(least))
     }
 
     /// See [`Partition::batches`].
@@ -107,6 +116,10 @@ impl Study<'_> {
             let part = |id| runs.partition_point(|run| run.end <= self.trader(id).index()) as u32;
             (part_of, parts) = (market.investors().map(part).collect(), runs.len());
         }
-        Partition { batches: market.batches(), parts, part_of }
+        let batches = market.batches();
+        let largest = market.companies.iter().map(|company| company.trade_count()).max();
+        let largest = largest.unwrap_or(0).max(market.piece()).max(1);
+        let room = market.budget().map_or(1, |budget| budget.count(BYTES_A_TRADE) / largest);
+        Partition { batches, parts, part_of, at_once: room.clamp(1, rayon::current_num_threads()) }
     }
 }

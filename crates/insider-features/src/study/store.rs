@@ -73,7 +73,7 @@ impl Scratch {
     }
 
     /// Adds `value` to `bytes`.
-    fn encode(&self, value: &impl Serialize, bytes: Vec<u8>) -> Result<Vec<u8>, Error> {
+    fn encode(&self, value: &impl Serialize, bytes: &mut Vec<u8>) -> Result<(), Error> {
         postcard::serialize_with_flavor(value, Encoded(bytes)).map_err(|cause| self.fail(cause))
     }
 
@@ -84,10 +84,10 @@ impl Scratch {
 }
 
 /// Takes postcard's output. Its own vector calls `memcpy` for every number of a byte or two.
-struct Encoded(Vec<u8>);
+struct Encoded<'a>(&'a mut Vec<u8>);
 
-impl postcard::ser_flavors::Flavor for Encoded {
-    type Output = Vec<u8>;
+impl postcard::ser_flavors::Flavor for Encoded<'_> {
+    type Output = ();
 
     #[inline(always)]
     fn try_push(&mut self, byte: u8) -> postcard::Result<()> {
@@ -105,8 +105,8 @@ impl postcard::ser_flavors::Flavor for Encoded {
         Ok(())
     }
 
-    fn finalize(self) -> postcard::Result<Vec<u8>> {
-        Ok(self.0)
+    fn finalize(self) -> postcard::Result<()> {
+        Ok(())
     }
 }
 
@@ -155,7 +155,8 @@ impl Store {
     /// [`Error::Scratch`] if the disk refuses it.
     pub fn put<T: Serialize>(&self, value: T) -> Result<Stash<T>, Error> {
         let Some(scratch) = &self.0 else { return Ok(value.into()) };
-        let bytes = scratch.encode(&value, Vec::new())?;
+        let mut bytes = Vec::new();
+        scratch.encode(&value, &mut bytes)?;
         drop(value);
         Ok(Stash(Place::Stored(append(scratch, &bytes)?, None)))
     }
@@ -175,7 +176,7 @@ impl Store {
             let (mut bytes, mut places) = (Vec::new(), Vec::new());
             for slice in &slices[run] {
                 let start = bytes.len();
-                bytes = scratch.encode(slice, bytes)?;
+                scratch.encode(slice, &mut bytes)?;
                 places.push(start..bytes.len());
             }
             let whole = append(scratch, &bytes)?;
@@ -211,6 +212,11 @@ impl Store {
     /// The first [`Error::Scratch`] of any writing or reading.
     pub fn check(&self) -> Result<(), Error> {
         self.0.as_ref().and_then(|scratch| scratch.fault.get().cloned()).map_or(Ok(()), Err)
+    }
+
+    /// Adds `value` to `bytes`. `None` for a store in memory.
+    pub(super) fn encode(&self, value: &impl Serialize, bytes: &mut Vec<u8>) -> Option<Result<(), Error>> {
+        Some(self.0.as_ref()?.encode(value, bytes))
     }
 
     /// `None` for a store in memory.

@@ -3,6 +3,7 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
+use flate2::CrcWriter;
 use tipoff_core::Table;
 
 use super::format::TableFormat;
@@ -206,10 +207,12 @@ impl OutputFolder {
     ) -> Result<Checksum, Error> {
         let staged = self.staging.shelf(NEW).join(name);
         let write = || {
-            let mut out = BufWriter::new(File::create(&staged)?);
+            let mut file = File::create(&staged)?;
+            let mut out = BufWriter::new(CrcWriter::new(&mut file));
             fill(&mut out)?;
-            out.into_inner()?.sync_all()?;
-            Checksum::of(&staged)
+            let crc32 = out.into_inner().map_err(|cause| cause.into_error())?.crc().sum();
+            file.sync_all()?;
+            Ok(Checksum { bytes: file.metadata()?.len(), crc32 })
         };
         write().map_err(|cause| {
             // The failure to write is the one worth reporting.

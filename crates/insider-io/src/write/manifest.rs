@@ -18,8 +18,8 @@ pub(super) const MANIFEST: &str = ".tipoff_manifest";
 /// beside reading the file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Checksum {
-    bytes: u64,
-    crc32: u32,
+    pub bytes: u64,
+    pub crc32: u32,
 }
 
 impl Checksum {

@@ -1,7 +1,7 @@
 //! Runs the stages on threads: at once in memory or, for a market on disk, piece by piece.
 
 use insider_features::{
-    Budget, Description, InsiderNetwork, Keyed, Market, Partition, Stash, Store,
+    Budget, Description, InsiderNetwork, Keyed, Market, Names, Shuffle, Store,
 };
 use rayon::prelude::*;
 use tipoff_core::{Stage, Watch};
@@ -28,29 +28,29 @@ impl ScreenParams {
         let shift = |shift| Placebo { shift, candidates: 0 };
         let mut placebos: Vec<Placebo> = self.shifts(&study).into_iter().map(shift).collect();
         let (mut events, mut activity, mut quality) = (Vec::new(), Vec::new(), Vec::new());
-        let (mut parts, mut meetings) = (vec![Vec::new(); partition.parts], Vec::new());
+        let (mut meetings, parts) = (Vec::new(), Shuffle::new(partition.parts, budget));
         let mut totals = PairTotals::default();
         let stage = Stage::new("screening companies", study.traded_companies().len(), watch);
         // Each step has a file of its own, which is freed once the next has read it.
-        let stores = [(); 2].map(|()| Store::new(budget));
-        let batches = Partition::map(&partition.batches, |batch| {
+        let store = Store::new(budget);
+        let batches = partition.map(&partition.batches, |batch| {
             let found = self.extract(&study, &network, detector, batch, &stage)?;
             let counted = PairTotals::of(found.shard.pairs());
-            let pieces = found.shard.split(&study, partition.parts, |id| partition.part_of(id));
-            let pieces = pieces.into_par_iter().map(|piece| stores[0].put_keyed(piece));
-            let pieces = pieces.collect::<Result<Vec<_>, _>>()?;
-            let met = found.meetings.map(|met| stores[1].put_keyed(met)).transpose()?;
+            let mut shard = found.shard;
+            // Every piece would otherwise take all names to disk.
+            shard.relabel(&Names::default());
+            parts.deal(shard.split(&study, partition.parts, |id| partition.part_of(id)))?;
+            let met = found.meetings.map(|met| store.put_keyed(met)).transpose()?;
             Ok::<_, Error>((
-                pieces,
                 met,
                 counted,
                 found.placebos,
                 (found.events, found.activity, found.quality),
             ))
         })?;
-        drop(stores);
-        for (pieces, met, counted, named, about) in batches {
-            parts.iter_mut().zip(pieces).for_each(|(part, piece)| part.push(piece));
+        let parts = parts.finish()?;
+        drop(store);
+        for (met, counted, named, about) in batches {
             placebos.iter_mut().zip(named).for_each(|(all, own)| all.candidates += own);
             totals.companies.extend(counted.companies);
             meetings.extend(met);
@@ -66,11 +66,13 @@ impl ScreenParams {
 
         let (store, results) = (Store::new(budget), Store::new(budget));
         let stage = Stage::new("testing investors", parts.len(), watch);
-        let tested = Partition::map(parts, |pieces| {
-            let pieces = pieces.into_par_iter().map(Stash::take).collect::<Result<_, _>>()?;
+        let tested = partition.map(parts, |pieces| {
+            let mut pieces = pieces.take()?;
+            pieces.iter_mut().for_each(|piece| piece.relabel(market));
+            let shard = Shard::merge(pieces);
             let mut tested = match partition.parts {
-                1 => self.test(Shard::merge(pieces), &events, watch)?,
-                _ => self.test(Shard::merge(pieces), &events, stage.polling())?,
+                1 => self.test(shard, &events, watch)?,
+                _ => self.test(shard, &events, stage.polling())?,
             };
             stage.advance(1)?;
             let bets = budget.map(|_| Stored::of_bets(&tested.records.take_bets(), &events, self.review, &results));
@@ -81,7 +83,7 @@ impl ScreenParams {
         let control = self.evidence.decide(scores, events);
 
         let stage = Stage::new("ranking results", tested.len(), watch);
-        let judged = Partition::map(tested, |part| {
+        let judged = partition.map(tested, |part| {
             let judged = part.take()?.judge(&control);
             stage.advance(1)?;
             Ok::<_, Error>(match budget {

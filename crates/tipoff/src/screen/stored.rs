@@ -111,8 +111,9 @@ impl Stored {
     /// Gives `bets`, which are by investor, all those of `investors`.
     fn complete(&self, bets: &mut Vec<Bet>, investors: &BTreeSet<InvestorId>) -> Result<(), MarketError> {
         bets.retain(|bet| !investors.contains(&bet.investor));
-        let wanted: Vec<_> = self.bets.iter().filter(|own| investors.contains(&own.investor)).cloned().collect();
-        read(&wanted, bets)?;
+        for own in self.bets.iter().filter(|own| investors.contains(&own.investor)) {
+            bets.extend_from_slice(&own.bets.get()?);
+        }
         bets.sort_by_key(|bet| bet.investor);
         Ok(())
     }
@@ -120,8 +121,7 @@ impl Stored {
 
 /// Adds the bets of `investors` to `bets`.
 fn read(investors: &[OwnBets], bets: &mut Vec<Bet>) -> Result<(), MarketError> {
-    let each: Vec<_> = investors.par_iter().map(|own| own.bets.get()).collect();
-    each.into_iter().try_for_each(|own| own.map(|own| bets.extend_from_slice(&own)))
+    investors.iter().try_for_each(|own| own.bets.get().map(|own| bets.extend_from_slice(&own)))
 }
 
 impl Screen {
@@ -169,12 +169,20 @@ impl Screen {
                 visit(rest.split_off(..piece.iter().map(|own| own.len()).sum()).unwrap_or_default())
             });
         };
-        let mut bets = Vec::new();
-        pieces(&stored.bets, |own| own.count).into_iter().try_for_each(|piece| {
+        let (mut bets, mut next, mut pieces) = (Vec::new(), Vec::new(), pieces(&stored.bets, |own| own.count).into_iter());
+        read(pieces.next().unwrap_or_default(), &mut bets)?;
+        // Each piece is read while the one before it is visited.
+        for piece in pieces {
+            let mut was_read = Ok(());
+            rayon::in_place_scope(|scope| {
+                scope.spawn(|_| was_read = read(piece, &mut next));
+                visit(&bets)
+            })?;
+            was_read?;
             bets.clear();
-            read(piece, &mut bets)?;
-            visit(&bets)
-        })
+            std::mem::swap(&mut bets, &mut next);
+        }
+        visit(&bets)
     }
 
     /// The bets for review, with their ranks among all.

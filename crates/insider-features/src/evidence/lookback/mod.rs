@@ -124,7 +124,7 @@ impl LookbackParams {
             let reviewer = Reviewer::new(self, study, &watch)?;
             let batch =
                 reviewer.positions.batches.iter().find(|batch| batch.0.contains(&studied.id));
-            let positions = weights::load(batch.map_or(&[], |batch| &batch.1))?;
+            let positions = batch.map_or(Ok(Vec::new()), |batch| weights::load(&batch.1))?;
             if let Some(found) = reviewer.review(studied, &positions, &[event]).pop() {
                 return study.market().check().map(|()| found);
             }

@@ -16,7 +16,7 @@ use crate::evidence::guards::{Explained, GuardLabel};
 use crate::evidence::odds::RatedPosition;
 use crate::evidence::record::TimingRecord;
 use crate::evidence::thresholds::thresholds;
-use crate::study::{CompanyId, CompanyStudy, InvestorId, Market, Stash, Store, Study};
+use crate::study::{Bin, CompanyId, CompanyStudy, InvestorId, Market, Shuffle, Study};
 
 thresholds! {
     /// What a review multiplies the screen's odds by. The factors are stated, not estimated.
@@ -96,20 +96,19 @@ pub(super) struct WeighedPosition {
     pub record: f64,
 }
 
-type Piece = Stash<Vec<WeighedPosition>>;
+type Pieces = Bin<Vec<WeighedPosition>>;
 
 /// All weighed positions, filed by batches of the companies that they are about.
 pub(super) struct Positions {
     /// Each batch, and its pieces.
-    pub batches: Vec<(Vec<CompanyId>, Vec<Piece>)>,
+    pub batches: Vec<(Vec<CompanyId>, Pieces)>,
     /// The companies that any is about.
     pub about: BTreeSet<CompanyId>,
 }
 
 /// One batch's `pieces`, by the company that they are about, account, company traded and day.
-pub(super) fn load(pieces: &[Piece]) -> Result<Vec<WeighedPosition>, Error> {
-    let mut all = Vec::new();
-    pieces.iter().try_for_each(|piece| piece.get().map(|piece| all.extend_from_slice(&piece)))?;
+pub(super) fn load(pieces: &Pieces) -> Result<Vec<WeighedPosition>, Error> {
+    let mut all = pieces.get()?.concat();
     all.par_sort_by_key(|p: &WeighedPosition| {
         (p.about, p.rated.investor, p.rated.company, p.rated.position.day)
     });
@@ -149,9 +148,8 @@ impl LookbackParams {
             Ok((params.score_events(&company), positions))
         };
         let (partition, budget) = (study.partition(), study.market().budget());
-        let (mut events, mut parts) = (Vec::new(), vec![Vec::new(); partition.parts]);
+        let (mut events, parts) = (Vec::new(), Shuffle::new(partition.parts, budget));
         let stage = Stage::new("finding positions", study.traded_companies().len(), watch);
-        let store = Store::new(budget);
         for batch in &partition.batches {
             let mut pieces: Vec<Vec<PairPositions>> = vec![Vec::new(); partition.parts];
             for (own, pairs) in study.each_of::<_, Error>(batch, &stage, extract)? {
@@ -160,40 +158,33 @@ impl LookbackParams {
                     .into_iter()
                     .for_each(|pair| pieces[partition.part_of(pair.trader)].push(pair));
             }
-            for (part, piece) in parts.iter_mut().zip(pieces) {
-                part.push(store.put(piece)?);
-            }
+            parts.deal(pieces)?;
         }
         let events = params.merge_events(events);
         let by_id = events.by_id_in(study.market());
 
         let batch_of =
             |company| partition.batches.partition_point(|batch| batch.last() < Some(&company));
-        let batches = partition.batches.iter().map(|batch| (batch.clone(), Vec::new()));
-        let mut all = Positions { batches: batches.collect(), about: BTreeSet::new() };
+        let (batches, mut about) = (Shuffle::new(partition.batches.len(), budget), BTreeSet::new());
         let stage = Stage::new("rating positions", partition.parts, watch);
-        let store = Store::new(budget);
-        for part in parts {
-            let pairs = part.into_iter().map(Stash::take).collect::<Result<Vec<_>, _>>()?;
-            let mut pairs: Vec<PairPositions> = pairs.into_iter().flatten().collect();
+        for part in parts.finish()? {
+            let mut pairs: Vec<PairPositions> = part.take()?.into_iter().flatten().collect();
             pairs.par_sort_unstable_by_key(|pair| (pair.trader, pair.investor, pair.company));
             let weighed = pairs.par_chunk_by(|a, b| a.trader == b.trader).map(|own| {
                 stage.advance(0)?;
                 Ok(self.weigh_trader(own, &events, &by_id, listings))
             });
-            let mut pieces = vec![Vec::new(); all.batches.len()];
+            let mut pieces = vec![Vec::new(); partition.batches.len()];
             for own in weighed.collect::<Result<Vec<_>, Error>>()? {
                 for own in own.chunk_by(|a, b| a.about == b.about) {
-                    all.about.insert(own[0].about);
+                    about.insert(own[0].about);
                     pieces[batch_of(own[0].about)].extend_from_slice(own);
                 }
             }
-            for (batch, piece) in all.batches.iter_mut().zip(pieces) {
-                batch.1.push(store.put(piece)?);
-            }
+            batches.deal(pieces)?;
             stage.advance(1)?;
         }
-        Ok(all)
+        Ok(Positions { batches: partition.batches.into_iter().zip(batches.finish()?).collect(), about })
     }
 
     fn weigh_trader(

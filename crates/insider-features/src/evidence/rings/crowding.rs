@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::cells::{Cells, PERIODS};
 use super::grouping;
-use super::links::{Link, Place, touching};
+use super::links::{Link, Place, attendance, touching};
 use crate::stats::{Moments, median};
 use crate::study::calendar::DAY_LIMIT;
 
@@ -107,29 +107,27 @@ pub(super) fn allow_for_groups(cells: &mut [Cells], links: &[Link], investors: u
     let few_partners =
         |link: &&Link| link.ends.iter().all(|end| partners[end].len() < MOST_PARTNERS);
     let links: Vec<Link> = links.iter().filter(few_partners).cloned().collect();
-    let mut grouped = BTreeMap::<Place, BTreeSet<_>>::new();
-    for group in grouping::rings(&links) {
+    let is_ring = |group: &Vec<&Link>| {
         let size = group.iter().flat_map(|link| link.ends).collect::<BTreeSet<_>>().len();
         let is_everybody = size as f64 > SMALL_CROWD && size as f64 >= EVERYBODY * investors as f64;
-        if size <= LARGEST_RING && !is_everybody {
-            for link in group {
-                link.places
-                    .iter()
-                    .for_each(|&place| grouped.entry(place).or_default().extend(link.ends));
-            }
-        }
-    }
-    let surplus = |members: &BTreeSet<_>| (members.len() - 1) as f64;
+        size <= LARGEST_RING && !is_everybody
+    };
+    let groups = grouping::rings(&links).into_par_iter().filter(is_ring);
+    let mut met: Vec<_> = groups.flat_map_iter(|group| attendance(group.into_iter())).collect();
+    met.par_sort_unstable();
+    met.dedup();
+    let surplus = met.chunk_by(|a, b| a.0 == b.0).map(|all| (all[0].0, (all.len() - 1) as f64));
+    let surplus: BTreeMap<Place, f64> = surplus.collect();
     let mut by_day = daily_totals(cells);
-    for (&(company, cell), members) in &grouped {
-        by_day[cells[company as usize].day_number(cell) as usize] -= surplus(members);
+    for (&(company, cell), surplus) in &surplus {
+        by_day[cells[company as usize].day_number(cell) as usize] -= surplus;
     }
     let typical = typical_day(&by_day);
     by_day.iter_mut().for_each(|day| *day /= typical);
     cells.par_iter_mut().enumerate().for_each(|(position, company)| {
         let mut crowds = crowds(company);
-        for (place, members) in grouped.range((position as u32, 0)..(position as u32 + 1, 0)) {
-            crowds[place.1 as usize] -= surplus(members);
+        for (place, surplus) in surplus.range((position as u32, 0)..(position as u32 + 1, 0)) {
+            crowds[place.1 as usize] -= surplus;
         }
         company.strata = Strata::new(company, &crowds, &by_day);
     });

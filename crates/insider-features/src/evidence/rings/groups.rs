@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use tipoff_core::{Stage, Watch};
 
 use super::cells::Cells;
-use super::links::{Link, Place};
+use super::links::{Link, Place, attendance};
 use super::{JointDay, Ring, RingLink, RingMember, RingParams, Rings};
 use crate::error::Error;
 use crate::evidence::bets::BetTable;
@@ -40,22 +40,22 @@ struct Meeting {
     /// The day numbers of a trading day and of any closed days before it.
     days: Range<u32>,
     side: Side,
-    present: BTreeSet<InvestorId>,
+    /// In order.
+    present: Vec<InvestorId>,
 }
 
 impl Group {
     fn new(links: &[&Link], cells: &[Cells]) -> Self {
-        let (mut members, mut places) = (BTreeMap::new(), BTreeMap::<Place, BTreeSet<_>>::new());
+        let mut members = BTreeMap::new();
         for link in links {
             for end in link.ends {
                 let least = members.entry(end).or_insert(1.0);
                 *least = link.p_value.min(*least);
             }
-            link.places
-                .iter()
-                .for_each(|&place| places.entry(place).or_default().extend(link.ends));
         }
-        let meeting = |((company, cell), present): (Place, _)| {
+        let met = attendance(links.iter().copied());
+        let meeting = |all: &[(Place, InvestorId)]| {
+            let ((company, cell), present) = (all[0].0, all.iter().map(|one| one.1).collect());
             let cells = &cells[company as usize];
             let (days, side) = cells.span(cell);
             Meeting { company: cells.company, days, side, present }
@@ -67,7 +67,7 @@ impl Group {
         Self {
             links,
             members: members.into_iter().collect(),
-            meetings: places.into_iter().map(meeting).collect(),
+            meetings: met.chunk_by(|a, b| a.0 == b.0).map(meeting).collect(),
         }
     }
 
@@ -88,7 +88,7 @@ impl Group {
 
 impl Groups {
     pub(super) fn new(names: Names, groups: &[Vec<&Link>], cells: &[Cells]) -> Self {
-        let mut groups: Vec<Group> = groups.iter().map(|links| Group::new(links, cells)).collect();
+        let mut groups: Vec<Group> = groups.par_iter().map(|links| Group::new(links, cells)).collect();
         groups.sort_by(|a, b| a.members.iter().map(|m| m.0).cmp(b.members.iter().map(|m| m.0)));
         Self { names, groups }
     }
@@ -109,34 +109,32 @@ impl Groups {
         params: &EvidenceParams,
         watch: impl Watch,
     ) -> Result<BetTable, Error> {
-        let (market, mut present) = (study.market(), BTreeMap::<CompanyId, BTreeSet<usize>>::new());
+        // By company, each group's members who met there.
+        let (market, mut present) = (study.market(), BTreeMap::<CompanyId, Vec<_>>::new());
         for (number, group) in self.groups.iter().enumerate() {
-            group
-                .meetings
-                .iter()
-                .for_each(|m| _ = present.entry(m.company).or_default().insert(number));
+            let local = |member: &(InvestorId, f64)| market.investor(self.names.investor_name(member.0));
+            let local: BTreeMap<_, _> = group.members.iter().map(|member| (member.0, local(member))).collect();
+            for meetings in group.meetings.chunk_by(|a, b| a.company == b.company) {
+                let members: BTreeSet<_> = meetings.iter().flat_map(|m| &m.present).collect();
+                let members = members.into_iter().map(|member| (number, *member, local.get(member).copied().flatten()));
+                present.entry(meetings[0].company).or_default().extend(members);
+            }
         }
         let stand_ins =
             market.with_investors((0..self.groups.len()).map(|n| format!("{n:010}")).collect());
         let stage = Stage::new("finding joint bets", present.len(), &watch);
-        let bets = present.par_iter().filter_map(|(&id, groups)| {
+        let bets = present.par_iter().filter_map(|(&id, members)| {
             let company = study.company(market.company(self.names.company_name(id))?)?;
             let (trades, mut joint) = (&company.records.trades, Vec::new());
-            for (number, group) in groups.iter().map(|&number| (number, &self.groups[number])) {
-                for &(member, _) in &group.members {
-                    let local = market.investor(self.names.investor_name(member));
-                    let own =
-                        &trades[trades.partition_point(|trade| Some(trade.investor) < local)..];
-                    let met = |trade: &&Execution| {
-                        let mut meetings =
-                            group.between(id, day_number(trade.date), day_number(trade.date));
-                        meetings.any(|m| m.side == trade.direction() && m.present.contains(&member))
-                    };
-                    let own = own.iter().take_while(|trade| Some(trade.investor) == local);
-                    joint.extend(
-                        own.filter(met).map(|trade| trade.made_by(InvestorId(number as u32))),
-                    );
-                }
+            for &(number, member, local) in members {
+                let own = &trades[trades.partition_point(|trade| Some(trade.investor) < local)..];
+                let met = |trade: &&Execution| {
+                    let day = day_number(trade.date);
+                    let mut meetings = self.groups[number].between(id, day, day);
+                    meetings.any(|m| m.side == trade.direction() && m.present.binary_search(&member).is_ok())
+                };
+                let own = own.iter().take_while(|trade| Some(trade.investor) == local);
+                joint.extend(own.filter(met).map(|trade| trade.made_by(InvestorId(number as u32))));
             }
             let bets = BetTable {
                 names: stand_ins.clone(),
@@ -198,7 +196,7 @@ impl Groups {
             date: date_of(meeting.days.end - 1),
             company: meeting.company,
             side: meeting.side,
-            present: meeting.present.iter().copied().collect(),
+            present: meeting.present.clone(),
         };
         let mut joint_days: Vec<JointDay> = group.meetings.iter().map(joint_day).collect();
         joint_days.sort_by_key(|day| day.date);

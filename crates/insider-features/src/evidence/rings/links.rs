@@ -32,7 +32,12 @@ pub(super) struct Link {
 
 impl Link {
     pub fn shared_places(&self, other: &Self) -> usize {
-        self.places.iter().filter(|place| other.places.binary_search(place).is_ok()).count()
+        let (mut own, mut theirs, mut count) = (&self.places[..], &other.places[..], 0);
+        while let (Some(a), Some(b)) = (own.first(), theirs.first()) {
+            count += usize::from(a == b);
+            (own, theirs) = (&own[usize::from(a <= b)..], &theirs[usize::from(b <= a)..]);
+        }
+        count
     }
 }
 
@@ -72,15 +77,14 @@ pub(super) fn validated(
         }
     }
 
-    let among: Vec<usize> = linked.iter().copied().collect();
-    let stage = Stage::new("completing rings", among.len() * roster.blocks.len(), watch);
+    let stage = Stage::new("completing rings", linked.len() * roster.blocks.len(), watch);
     let mut links = Vec::new();
     for others in &roster.blocks {
         let others = &roster.load(cells, |investor| others.contains(&investor))?;
         let search = Search::new(cells, others, false, WEAK.max(level / tests));
         // Of two who are both searched, the earlier finds the link.
         let wanted = |first, other| other > first || !linked.contains(&other);
-        links.extend(search.run(&among, &ends, wanted, &stage)?);
+        links.extend(search.run(linked.iter().copied(), &ends, wanted, &stage)?);
     }
     links.sort_by_key(|link| link.ends);
 
@@ -110,7 +114,7 @@ fn among_all(
         let others = load(later)?;
         let search = Search::new(cells, &others, true, weakest);
         let run = |at: usize, block: &Block| {
-            search.run(&Vec::from_iter(roster.blocks[at].clone()), block, |_, _| true, &stage)
+            search.run(roster.blocks[at].clone(), block, |_, _| true, &stage)
         };
         links.extend(run(later, &others)?);
         for earlier in 0..later {
@@ -162,6 +166,14 @@ fn closing_corners(strong: &[Link], weak: &[Link], level: f64) -> Vec<(usize, f6
         .map(|(i, link)| (i, link.p_value * corners as f64))
         .filter(|link| link.1 <= level)
         .collect()
+}
+
+/// Each place at which any of `links` met, with each who was there, in order.
+pub(super) fn attendance<'a>(links: impl Iterator<Item = &'a Link>) -> Vec<(Place, InvestorId)> {
+    let each = links.flat_map(|link| link.places.iter().flat_map(|&place| link.ends.map(|end| (place, end))));
+    let mut all: Vec<_> = each.collect::<foldhash::HashSet<_>>().into_iter().collect();
+    all.sort_unstable();
+    all
 }
 
 /// For each investor, the other end and the position of each of their links.

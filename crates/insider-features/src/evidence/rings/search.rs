@@ -53,11 +53,15 @@ impl<'a> Search<'a> {
     /// The links of the investors `among`, who are in `block`, to those others that are `wanted`.
     pub fn run(
         &self,
-        among: &[usize],
+        among: impl IntoIterator<Item = usize>,
         block: &Block,
         wanted: impl Fn(usize, usize) -> bool + Sync,
         stage: &Stage,
     ) -> Result<Vec<Link>, Error> {
+        // Those who mostly trade one company find its cells still in the cache.
+        let busiest = |&one: &usize| block.visits(one).max_by_key(|own| own.1.cells.len()).map(|own| own.0);
+        let mut among = Vec::from_iter(among);
+        among.par_sort_by_cached_key(busiest);
         let scratch = || (vec![Met::default(); block.days.len()], Selected::new(self.cells, block));
         let each = among.par_iter().with_min_len(16).map_init(scratch, |(met, selected), &first| {
             stage.advance(1)?;
