@@ -68,7 +68,10 @@ fn add(sums: &mut Vec<f64>, weight: f64, values: &[impl Copy + Into<f64>]) {
 }
 
 /// Those of `bets` that are `kept`, without a copy if all are.
-fn only<'b, 'a>(bets: &'b [ScoredBet<'a>], kept: impl Fn(&ScoredBet) -> bool) -> Cow<'b, [ScoredBet<'a>]> {
+fn only<'b, 'a>(
+    bets: &'b [ScoredBet<'a>],
+    kept: impl Fn(&ScoredBet) -> bool,
+) -> Cow<'b, [ScoredBet<'a>]> {
     if bets.iter().all(&kept) {
         return bets.into();
     }
@@ -174,7 +177,8 @@ impl<'a> Mixture<'a> {
             let habit = (1.0 - habit).max(1e-4);
             let rated = &self.rated[self.rated.partition_point(|p| p.company < pair.company)..];
             let rated = &rated[..rated.partition_point(|p| p.company == pair.company)];
-            let sides: [_; 2] = rated.split_at(rated.partition_point(|p| p.position.side == Side::Buy)).into();
+            let sides: [_; 2] =
+                rated.split_at(rated.partition_point(|p| p.position.side == Side::Buy)).into();
             for bet in bets.iter_mut() {
                 let size = size_ratio(
                     bet.size_z.clamp(-2.0, 3.0).into(),
@@ -257,22 +261,20 @@ impl<'a> Mixture<'a> {
         let (real, best) = (result.guarded.real, result.guarded.best);
         let visible = (bets.chunk_by(|a, b| a.bet.company == b.bet.company))
             .filter(|own| own[0].company.shows_news(self.tester.params.news.min_reaction));
-        let reachable = if 2 * visible.map(<[_]>::len).sum::<usize>() >= bets.len() { best } else { real };
+        let reachable =
+            if 2 * visible.map(<[_]>::len).sum::<usize>() >= bets.len() { best } else { real };
         (self.real, self.best, self.mean) =
             (self.real + weight * real, self.best + weight * reachable, self.mean + weight);
 
         let (multiplier, count) = (&direction.multiplier, direction.multiplier.worlds.count);
         let placebos = |null: Option<&Null>, scale: f64| {
             let drawn = if matters(real) { count } else { count / 8 };
-            let mut all = multiplier.placebos(&bets, null, scale, drawn).repeat(count.div_ceil(drawn.max(1)));
+            let mut all =
+                multiplier.placebos(&bets, null, scale, drawn).repeat(count.div_ceil(drawn.max(1)));
             all.truncate(count);
             all
         };
-        let worlds = if best >= WORTH_PLACEBOS * least {
-            placebos(None, 1.0)
-        } else {
-            Vec::new()
-        };
+        let worlds = if best >= WORTH_PLACEBOS * least { placebos(None, 1.0) } else { Vec::new() };
         add(&mut self.worlds, weight, &worlds);
         for (label, null) in result.second_nulls.into_iter().filter(|_| !worlds.is_empty()) {
             let scale = (self.tester.params.direction.max_second_mean

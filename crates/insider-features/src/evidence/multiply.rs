@@ -73,7 +73,9 @@ impl<'a> Multiplier<'a> {
     #[inline(always)]
     fn plain(&self, bet: &ScoredBet) -> &Plain {
         let of = |pmf: &NewsPmf| Plain {
-            mean: Aligned([0, 1].map(|side| dispatch!(self.simd, simd => self.mean_appeal(simd, side, pmf).to_array()))),
+            mean: Aligned([0, 1].map(
+                |side| dispatch!(self.simd, simd => self.mean_appeal(simd, side, pmf).to_array()),
+            )),
             ends: ends(pmf),
             quantiles: quantiles(pmf),
         };
@@ -100,7 +102,10 @@ impl<'a> Multiplier<'a> {
 
     #[inline(always)]
     fn plain_factor<S: Simd>(&self, simd: S, bet: &ScoredBet) -> Factor<'_, S> {
-        self.factor(bet, f32x16::load_array_ref(simd, &self.plain(bet).mean.0[bet.bet.side as usize]))
+        self.factor(
+            bet,
+            f32x16::load_array_ref(simd, &self.plain(bet).mean.0[bet.bet.side as usize]),
+        )
     }
 
     /// The likelihood ratio of `bets` against `null`.
@@ -112,13 +117,21 @@ impl<'a> Multiplier<'a> {
 
     /// The real product, and the best possible.
     #[inline(always)]
-    fn multiply<S: Simd>(&self, simd: S, bets: &[ScoredBet], null: Option<&Null>) -> [[f64; HYPOTHESES]; 2] {
+    fn multiply<S: Simd>(
+        &self,
+        simd: S,
+        bets: &[ScoredBet],
+        null: Option<&Null>,
+    ) -> [[f64; HYPOTHESES]; 2] {
         let (mut real, mut best) = (Product::new(simd), Product::new(simd));
         for bet in bets {
             let (factor, [low, high]) = match null {
                 Some(null) => {
                     let pmf = normalised(null(bet), bet);
-                    (self.factor(bet, self.mean_appeal(simd, bet.bet.side as usize, &pmf)), ends(&pmf))
+                    (
+                        self.factor(bet, self.mean_appeal(simd, bet.bet.side as usize, &pmf)),
+                        ends(&pmf),
+                    )
                 }
                 None => (self.plain_factor(simd, bet), self.plain(bet).ends),
             };
@@ -160,7 +173,14 @@ impl<'a> Multiplier<'a> {
     }
 
     #[inline(always)]
-    fn draw<S: Simd>(&self, simd: S, bets: &[ScoredBet], null: Option<&Null>, scale: f64, count: usize) -> Vec<f32> {
+    fn draw<S: Simd>(
+        &self,
+        simd: S,
+        bets: &[ScoredBet],
+        null: Option<&Null>,
+        scale: f64,
+        count: usize,
+    ) -> Vec<f32> {
         let mut products = vec![f32x16::splat(simd, 1.0); count];
         // Spread over the bets, the scale cannot overflow.
         let each = scale.powf(1.0 / bets.len() as f64) as f32;
@@ -254,7 +274,6 @@ fn multiply_in<S: Simd, const BETS: usize>(
         *product = lanes.max(1.0 / LIMIT).min(LIMIT);
     }
 }
-
 
 #[inline(always)]
 fn ends(pmf: &NewsPmf) -> [usize; 2] {

@@ -26,7 +26,8 @@ pub(super) struct Pool {
 impl Pool {
     /// The pools of a company's `news`, by number.
     pub fn all(news: &[News]) -> Vec<Self> {
-        let mut members = vec![Vec::new(); news.iter().map(|news| news.pool as usize + 1).max().unwrap_or(0)];
+        let mut members =
+            vec![Vec::new(); news.iter().map(|news| news.pool as usize + 1).max().unwrap_or(0)];
         for news in news.iter().filter(|news| news.level.is_some()) {
             members[news.pool as usize].push(news);
         }
@@ -38,7 +39,8 @@ impl Pool {
         let pmf = pmf(levels.iter().map(|&level| (level, true)));
         let moment = |power| {
             let each = pmf.iter().enumerate();
-            each.map(|(level, chance)| chance * (level.abs_diff(MIDDLE) as f64).powi(power)).sum::<f64>()
+            each.map(|(level, chance)| chance * (level.abs_diff(MIDDLE) as f64).powi(power))
+                .sum::<f64>()
         };
         let lags = members.first().map_or(0, |news| news.public.len());
         let mut signals = Vec::with_capacity(lags * members.len());

@@ -70,7 +70,8 @@ impl EventTable {
     pub fn wins(&self, bets: &[Bet]) -> Wins {
         let (mut wins, mut own, mut start) = (Vec::new(), Vec::<Win>::new(), 0);
         for bets in bets.chunk_by(|a, b| a.investor == b.investor) {
-            let gaining = bets.iter().zip(start..).filter(|bet| bet.0.gain.is_none_or(|gain| gain > 0.0));
+            let gaining =
+                bets.iter().zip(start..).filter(|bet| bet.0.gain.is_none_or(|gain| gain > 0.0));
             own.extend(gaining.map(|(bet, at)| self.win(bet, at)));
             own.retain(|win| win.gain > 0.0 || win.edge > 0.0);
             own.sort_by_key(|win| u64::from(win.ids.1.0) << 32 | u64::from(win.ids.2));
@@ -91,7 +92,9 @@ impl Wins {
     /// The positions among its bets of those that [`Evidence::review`] lists, in that order.
     pub fn best(&mut self, top: usize) -> Vec<usize> {
         let mut listed = first(&mut self.0, top, Win::by_gain).to_vec();
-        listed.extend(first(&mut self.0, top, Win::by_size).iter().filter(|win| win.size > Some(1.0)));
+        listed.extend(
+            first(&mut self.0, top, Win::by_size).iter().filter(|win| win.size > Some(1.0)),
+        );
         listed.sort_by(Win::by_gain);
         listed.dedup_by_key(|win| win.at);
         listed.iter().map(|win| win.at).collect()

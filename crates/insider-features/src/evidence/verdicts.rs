@@ -47,8 +47,7 @@ impl FdrControl {
         });
         let mut accounts: Vec<_> = accounts.collect();
         accounts.sort_by_key(|account| account.1.investor);
-        let mut all =
-            Verdicts { counts, bets, timed, ..Verdicts::default() };
+        let mut all = Verdicts { counts, bets, timed, ..Verdicts::default() };
         all.pairs.reserve_exact(accounts.iter().map(|account| account.1.pairs.len()).sum());
         for (trader, account, verdict) in accounts {
             let from = all.pairs.len();

@@ -86,7 +86,9 @@ impl Market {
     /// The trades in one piece.
     fn piece(&self) -> usize {
         let least = self.trade_count() / MOST_PIECES;
-        let most = |budget: &Budget| budget.count(BYTES_A_TRADE) / rayon::current_num_threads().min(AT_ONCE);
+        let most = |budget: &Budget| {
+            budget.count(BYTES_A_TRADE) / rayon::current_num_threads().min(AT_ONCE)
+        };
         self.budget().map_or(usize::MAX, |budget| most(budget).min(LARGEST_PIECE).max(least))
     }
 

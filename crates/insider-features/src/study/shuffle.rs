@@ -36,10 +36,15 @@ pub struct Bin<T> {
 impl<T: Serialize> Shuffle<T> {
     /// With so many `bins`, and at least one.
     pub fn new(bins: usize, budget: Option<&Budget>) -> Self {
-        let (bins, empty) = (bins.max(1), |_| (Bin { held: Vec::new(), stored: Vec::new() }, Vec::new()));
+        let (bins, empty) =
+            (bins.max(1), |_| (Bin { held: Vec::new(), stored: Vec::new() }, Vec::new()));
         let room = budget.map_or(0, |budget| budget.count(BUDGET_SHARE));
         let block = (room / bins).min(LARGEST_BLOCK);
-        Self { store: Store::new(budget), block, bins: (0..bins).map(empty).map(Mutex::new).collect() }
+        Self {
+            store: Store::new(budget),
+            block,
+            bins: (0..bins).map(empty).map(Mutex::new).collect(),
+        }
     }
 
     /// Deals the first of `values` to the first bin, and so on.
@@ -73,8 +78,12 @@ impl<T: Serialize> Shuffle<T> {
     /// # Errors
     /// As for [`Self::deal`].
     pub fn finish(self) -> Result<Vec<Bin<T>>, Error> {
-        let bins = self.bins.into_iter().map(|bin| bin.into_inner().unwrap_or_else(PoisonError::into_inner));
-        bins.map(|(mut bin, mut buffer)| bin.flush(&mut buffer, &self.store).map(|()| bin)).collect()
+        let bins = self
+            .bins
+            .into_iter()
+            .map(|bin| bin.into_inner().unwrap_or_else(PoisonError::into_inner));
+        bins.map(|(mut bin, mut buffer)| bin.flush(&mut buffer, &self.store).map(|()| bin))
+            .collect()
     }
 }
 
@@ -99,7 +108,8 @@ impl<T: Clone + DeserializeOwned> Bin<T> {
             let bytes = block.read()?;
             let mut rest = &bytes[..];
             while !rest.is_empty() {
-                let (value, later) = postcard::take_from_bytes(rest).map_err(|_| block.damaged())?;
+                let (value, later) =
+                    postcard::take_from_bytes(rest).map_err(|_| block.damaged())?;
                 values.to_mut().push(value);
                 rest = later;
             }

@@ -172,20 +172,21 @@ impl Store {
         let Some(scratch) = &self.0 else {
             return Ok(slices.iter().map(|slice| slice.to_vec().into()).collect());
         };
-        let written = runs(slices.iter().map(|slice| slice.len()), ROWS_A_WRITE).into_par_iter().map(|run| {
-            let (mut bytes, mut places) = (Vec::new(), Vec::new());
-            for slice in &slices[run] {
-                let start = bytes.len();
-                scratch.encode(slice, &mut bytes)?;
-                places.push(start..bytes.len());
-            }
-            let whole = append(scratch, &bytes)?;
-            let part = |place: Range<usize>| {
-                let (start, length) = (whole.start + place.start as u64, place.len());
-                Stash(Place::Stored(Block { start, length, ..whole.clone() }, None))
-            };
-            Ok(places.into_iter().map(part).collect())
-        });
+        let written =
+            runs(slices.iter().map(|slice| slice.len()), ROWS_A_WRITE).into_par_iter().map(|run| {
+                let (mut bytes, mut places) = (Vec::new(), Vec::new());
+                for slice in &slices[run] {
+                    let start = bytes.len();
+                    scratch.encode(slice, &mut bytes)?;
+                    places.push(start..bytes.len());
+                }
+                let whole = append(scratch, &bytes)?;
+                let part = |place: Range<usize>| {
+                    let (start, length) = (whole.start + place.start as u64, place.len());
+                    Stash(Place::Stored(Block { start, length, ..whole.clone() }, None))
+                };
+                Ok(places.into_iter().map(part).collect())
+            });
         Ok(written.collect::<Result<Vec<Vec<_>>, Error>>()?.into_iter().flatten().collect())
     }
 
@@ -215,7 +216,11 @@ impl Store {
     }
 
     /// Adds `value` to `bytes`. `None` for a store in memory.
-    pub(super) fn encode(&self, value: &impl Serialize, bytes: &mut Vec<u8>) -> Option<Result<(), Error>> {
+    pub(super) fn encode(
+        &self,
+        value: &impl Serialize,
+        bytes: &mut Vec<u8>,
+    ) -> Option<Result<(), Error>> {
         Some(self.0.as_ref()?.encode(value, bytes))
     }
 

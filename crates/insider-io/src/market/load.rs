@@ -202,7 +202,7 @@ impl Loader<'_> {
         let stem = tidy(table_stem(&name).or(report_stem(&name)).unwrap_or(&name));
         let mut read = |table: &mut TableReader| {
             dated::require_daily(table, kind)?;
-            self.respelled.extend(teach::respell(table, kind, None, &self.params.spellings));
+            self.respelled.extend(teach::respell(table, kind, None, &self.params.spellings)?);
             let is_dated = is_study || (kind == Prices && self.layout_of(table, kind)?.is_some());
             let source = dated::source(kind).filter(|_| is_dated);
             let vocabulary =
@@ -235,7 +235,7 @@ impl Loader<'_> {
         located: &Located,
     ) -> Result<(), Error> {
         let (kind, params) = (located.kind, self.params);
-        self.respelled.extend(teach::respell(table, kind, Some(mapping), &params.spellings));
+        self.respelled.extend(teach::respell(table, kind, Some(mapping), &params.spellings)?);
         // The last one for a field wins.
         for constant in params.constants.iter().rev().filter(|constant| constant.table == kind) {
             teach::fill(table, mapping, &constant.field, constant.value.replace("{file}", stem));

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::filters::same_letters;
 use super::mapping::{Mapping, columns_called};
-use super::{ColumnChoice, TableKind, fields};
+use super::{ColumnChoice, TableKind, fields, side};
 use crate::Error;
 use crate::spelling::text::tidy;
 use crate::table::{Row, TableReader};
@@ -121,7 +121,7 @@ pub(super) fn respell(
     kind: TableKind,
     mapping: Option<&Mapping>,
     spellings: &[Spelling],
-) -> Vec<usize> {
+) -> Result<Vec<usize>, Error> {
     let column = |spelling: &Spelling| {
         let is_field = fields::of(kind).iter().any(|spec| spec.name == spelling.column);
         match mapping {
@@ -137,6 +137,9 @@ pub(super) fn respell(
         .filter_map(|(at, own)| Some((at, (column(own)?, own.clone()))));
     let (applied, mut bound): (Vec<_>, Vec<_>) = bound.unzip();
     bound.sort_by_key(|pair| pair.0);
+    for own in bound.chunk_by(|a, b| a.0 == b.0) {
+        require_p_beside_k(table, own)?;
+    }
     let edit = move |row: &mut Row, _: usize, _: &mut String| {
         for own in bound.chunk_by(|a, b| a.0 == b.0) {
             if let Some((at, spelling)) = own.iter().find(|(at, own)| own.fits(row.text(*at))) {
@@ -148,7 +151,29 @@ pub(super) fn respell(
     if !applied.is_empty() {
         table.edit(&[], Arc::new(edit));
     }
-    applied
+    Ok(applied)
+}
+
+/// Where K is a purchase, as in Czech or Polish, P may be a sale, and not Form 4's purchase. `own`
+/// are one column's spellings.
+fn require_p_beside_k(table: &TableReader, own: &[(usize, Spelling)]) -> Result<(), Error> {
+    let meaning =
+        |cell| own.iter().find(|own| own.1.fits(cell)).map(|own| own.1.meaning.to_lowercase());
+    let (column, is_open) =
+        (own[0].0, meaning("K").is_some_and(|k| side::is_side_word(&k)) && meaning("P").is_none());
+    if !is_open || !table.any(column, |text| text.eq_ignore_ascii_case("p"))? {
+        return Ok(());
+    }
+    Err(Error::Meaning {
+        path: table.path().into(),
+        line: table.header().line().max(1),
+        problem: format!(
+            "beside `K`, `P` in `{}` could be a purchase or a sale",
+            table.header().text(column)
+        ),
+        remedy: "pass `ReadParams::spellings side:P=sell` or `ReadParams::spellings side:P=buy`"
+            .into(),
+    })
 }
 
 /// Gives `field` the `value` in every row that has none.

@@ -114,7 +114,11 @@ impl Batch {
 
     /// For each column, whether its values and its texts have been asked for.
     fn asked(&self) -> Vec<[bool; 2]> {
-        self.values.iter().zip(&self.texts).map(|(values, texts)| [values.get().is_some(), texts.get().is_some()]).collect()
+        self.values
+            .iter()
+            .zip(&self.texts)
+            .map(|(values, texts)| [values.get().is_some(), texts.get().is_some()])
+            .collect()
     }
 
     fn prepare(&self, asked: &[[bool; 2]]) {
@@ -199,7 +203,9 @@ impl Pass {
 
     /// Moves to the next batch, if there is one, and has an idle thread decode the one after.
     fn advance(&mut self) -> Result<bool, Error> {
-        let Some(batch) = self.ahead.take().map_or_else(|| self.next_batch(), |batch| Ok(Some(batch)))? else {
+        let Some(batch) =
+            self.ahead.take().map_or_else(|| self.next_batch(), |batch| Ok(Some(batch)))?
+        else {
             return Ok(false);
         };
         self.next = 0;
@@ -211,7 +217,9 @@ impl Pass {
             // A task that no thread is free for must not keep its batches alive.
             let (asked, batches) = (last.asked(), [&batch, &ahead].map(Arc::downgrade));
             // In this order, as a decoder that has to go back starts again from the top.
-            rayon::spawn(move || batches.iter().map_while(Weak::upgrade).for_each(|batch| batch.prepare(&asked)));
+            rayon::spawn(move || {
+                batches.iter().map_while(Weak::upgrade).for_each(|batch| batch.prepare(&asked))
+            });
         }
         Ok(true)
     }
@@ -224,7 +232,9 @@ impl Source for Pass {
             (*row, self.line) = (self.dataset.header.clone(), 1);
             return Ok(true);
         }
-        if self.batch.as_ref().is_none_or(|batch| self.next == batch.rows.len()) && !self.advance()? {
+        if self.batch.as_ref().is_none_or(|batch| self.next == batch.rows.len())
+            && !self.advance()?
+        {
             return Ok(false);
         }
         self.batch.iter().for_each(|batch| row.point_at(batch, self.next, self.line));

@@ -23,6 +23,16 @@ fn a_file_is_taught_its_words_and_what_it_leaves_out() {
 }
 
 #[test]
+fn where_k_is_taught_to_be_a_purchase_p_must_be_taught_too() {
+    let file = "investor,company,date,side\na,X,2024-01-02,K\na,X,2024-01-03,P\n";
+    assert_refused(read_with(file, &teaching(&["side:K=buy"], &[])), "a purchase or a sale");
+    let both = read_with(file, &teaching(&["side:K=buy", "side:p=sell"], &[])).unwrap();
+    assert_eq!(spelled(&both), ["a X 2024-01-02 buy", "a X 2024-01-03 sell"]);
+    let swap = read_with(file, &teaching(&["side:K=other"], &[])).unwrap();
+    assert_eq!(spelled(&swap), ["a X 2024-01-03 buy"]);
+}
+
+#[test]
 fn a_constant_overrides_no_cell() {
     let file = format!("{ONE_TRADE},X,2024-01-02,buy\n");
     let loaded = read_with(file, &teaching(&[], &["investor=b"])).unwrap();

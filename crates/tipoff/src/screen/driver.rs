@@ -1,8 +1,6 @@
 //! Runs the stages on threads: at once in memory or, for a market on disk, piece by piece.
 
-use insider_features::{
-    Budget, Description, InsiderNetwork, Keyed, Market, Names, Shuffle, Store,
-};
+use insider_features::{Budget, Description, InsiderNetwork, Keyed, Market, Names, Shuffle, Store};
 use rayon::prelude::*;
 use tipoff_core::{Stage, Watch};
 
@@ -75,8 +73,14 @@ impl ScreenParams {
                 _ => self.test(shard, &events, stage.polling())?,
             };
             stage.advance(1)?;
-            let bets = budget.map(|_| Stored::of_bets(&tested.records.take_bets(), &events, self.review, &results));
-            Ok::<_, Error>((bets.transpose()?, self.evidence.scores(&tested.records), store.put_keyed(tested)?))
+            let bets = budget.map(|_| {
+                Stored::of_bets(&tested.records.take_bets(), &events, self.review, &results)
+            });
+            Ok::<_, Error>((
+                bets.transpose()?,
+                self.evidence.scores(&tested.records),
+                store.put_keyed(tested)?,
+            ))
         })?;
         drop(store);
         let (bets, scores, tested): (Vec<_>, Vec<_>, Vec<_>) = tested.into_iter().collect();

@@ -71,9 +71,18 @@ impl Serialize for Stored {
 
 impl Stored {
     /// One part's `bets`, of which so many are wanted for `review`.
-    pub fn of_bets(bets: &[Bet], events: &EventTable, review: usize, store: &Store) -> Result<Self, MarketError> {
+    pub fn of_bets(
+        bets: &[Bet],
+        events: &EventTable,
+        review: usize,
+        store: &Store,
+    ) -> Result<Self, MarketError> {
         let (each, mut wins) = (by_investor(bets), events.wins(bets));
-        let own = |(bets, own): (_, &&[Bet])| OwnBets { investor: own[0].investor, count: own.len(), bets };
+        let own = |(bets, own): (_, &&[Bet])| OwnBets {
+            investor: own[0].investor,
+            count: own.len(),
+            bets,
+        };
         Ok(Self {
             pairs: Vec::new(),
             bets: store.put_slices(&each)?.into_iter().zip(&each).map(own).collect(),
@@ -104,12 +113,19 @@ impl Stored {
     pub fn add_notable(&mut self, evidence: &mut Evidence) -> Result<(), MarketError> {
         evidence.bets = std::mem::take(&mut self.listed);
         evidence.bets.sort_by_key(|bet| (bet.investor, bet.window, bet.company, bet.event));
-        let leads = evidence.investors.iter().filter(|one| one.verdict.flagged() || one.verdict.well_timed());
+        let leads = evidence
+            .investors
+            .iter()
+            .filter(|one| one.verdict.flagged() || one.verdict.well_timed());
         self.complete(&mut evidence.bets, &leads.map(|one| one.investor).collect())
     }
 
     /// Gives `bets`, which are by investor, all those of `investors`.
-    fn complete(&self, bets: &mut Vec<Bet>, investors: &BTreeSet<InvestorId>) -> Result<(), MarketError> {
+    fn complete(
+        &self,
+        bets: &mut Vec<Bet>,
+        investors: &BTreeSet<InvestorId>,
+    ) -> Result<(), MarketError> {
         bets.retain(|bet| !investors.contains(&bet.investor));
         for own in self.bets.iter().filter(|own| investors.contains(&own.investor)) {
             bets.extend_from_slice(&own.bets.get()?);
@@ -169,7 +185,8 @@ impl Screen {
                 visit(rest.split_off(..piece.iter().map(|own| own.len()).sum()).unwrap_or_default())
             });
         };
-        let (mut bets, mut next, mut pieces) = (Vec::new(), Vec::new(), pieces(&stored.bets, |own| own.count).into_iter());
+        let (mut bets, mut next, mut pieces) =
+            (Vec::new(), Vec::new(), pieces(&stored.bets, |own| own.count).into_iter());
         read(pieces.next().unwrap_or_default(), &mut bets)?;
         // Each piece is read while the one before it is visited.
         for piece in pieces {
@@ -211,7 +228,8 @@ impl Screen {
         let mut pairs = match &self.stored {
             Some(stored) => {
                 let blocks = stored.pairs.par_iter().flatten();
-                let found = blocks.map(|block| Ok(block.get()?.iter().copied().filter(wanted).collect()));
+                let found =
+                    blocks.map(|block| Ok(block.get()?.iter().copied().filter(wanted).collect()));
                 found.collect::<Result<Vec<Vec<_>>, MarketError>>()?.concat()
             }
             None => self.pairs.iter().copied().filter(wanted).collect(),

@@ -54,8 +54,9 @@ impl BetTable {
         let (mut before, mut ordinary) = (Vec::new(), Vec::new());
         // Nearly all trades are early, so the guards are asked about those only once.
         let if_early = Timing::Early.excluded_by(guards);
-        let excluded_by =
-            |timing| if timing == Timing::Early { if_early } else { Timing::excluded_by(timing, guards) };
+        let excluded_by = |timing| {
+            if timing == Timing::Early { if_early } else { Timing::excluded_by(timing, guards) }
+        };
         for (trades, fills) in company.by_investor() {
             let mut baseline = PairBaseline {
                 investor: trades[0].investor,

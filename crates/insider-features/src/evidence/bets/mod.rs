@@ -105,8 +105,11 @@ impl Bet {
         for own in bets.chunk_by(|a, b| (a.investor, a.window) == (b.investor, b.window)) {
             let key = |bet: &Bet| (bet.investor, bet.company, bet.event, bet.trades);
             for (at, bet) in (start..).zip(own) {
-                shorter = &shorter[shorter.iter().take_while(|&other| key(other) < key(bet)).count()..];
-                distinct.extend(shorter.first().is_none_or(|other| key(other) != key(bet)).then_some(at));
+                shorter =
+                    &shorter[shorter.iter().take_while(|&other| key(other) < key(bet)).count()..];
+                distinct.extend(
+                    shorter.first().is_none_or(|other| key(other) != key(bet)).then_some(at),
+                );
             }
             (shorter, start) = (own, start + own.len());
         }

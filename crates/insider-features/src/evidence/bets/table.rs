@@ -28,7 +28,11 @@ impl BetTable {
         }
         let names = Names::unify(&mut parts);
         let (bets, baselines) = rayon::join(
-            || gathered(parts.iter().map(|part| &*part.bets), |bet| order(bet.trader, bet.investor, bet.window, bet.company)),
+            || {
+                gathered(parts.iter().map(|part| &*part.bets), |bet| {
+                    order(bet.trader, bet.investor, bet.window, bet.company)
+                })
+            },
             || gathered(parts.iter().map(|part| &*part.baselines), PairBaseline::order),
         );
         let mut all = Self { names, bets, baselines, ..Self::default() };
@@ -80,7 +84,9 @@ impl PairBaseline {
 
 /// One number in the order of all four.
 fn order(trader: InvestorId, investor: InvestorId, window: u16, company: CompanyId) -> u128 {
-    [trader.0, investor.0, window.into(), company.0].iter().fold(0, |key, &part| key << 32 | u128::from(part))
+    [trader.0, investor.0, window.into(), company.0]
+        .iter()
+        .fold(0, |key, &part| key << 32 | u128::from(part))
 }
 
 /// The rows of all `parts`, sorted by `key`. Rows with one key lie together, and move only once.

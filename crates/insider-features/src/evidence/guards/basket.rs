@@ -89,7 +89,8 @@ impl Guard for Basket {
         let one_view = self.holds_one_view(bets, &order);
         let reach = usize::from(if one_view { self.season_days } else { self.same_news_days });
         let news_day = |bet: &ScoredBet| bet.news.market_day as usize;
-        let trade_days = |bet: &ScoredBet| [bet.bet.first_trade, bet.bet.last_trade].map(day_number);
+        let trade_days =
+            |bet: &ScoredBet| [bet.bet.first_trade, bet.bet.last_trade].map(day_number);
         let (news_span, trade_span) =
             (span(bets.iter().map(news_day)), span(bets.iter().flat_map(trade_days)));
 
@@ -99,10 +100,12 @@ impl Guard for Basket {
         let mut traded = vec![false; trade_span.len()];
         for at in order.into_iter().map(position) {
             let (bet, company) = (&bets[at], bets[at].bet.company.index() as u32 + 1);
-            let near = &mut counted[bet.bet.side as usize][news_day(bet) - news_span.start..][..=2 * reach];
+            let near = &mut counted[bet.bet.side as usize][news_day(bet) - news_span.start..]
+                [..=2 * reach];
             let [first, last] = trade_days(bet).map(|day| day - trade_span.start);
             // The outcome is unpredictable, so nothing branches on it.
-            let taken = near.iter().fold(false, |any, &other| any | (other != 0) & (other != company));
+            let taken =
+                near.iter().fold(false, |any, &other| any | (other != 0) & (other != company));
             repeats[at] = taken | traded[first] | traded[last];
             near[reach] |= company * u32::from(!repeats[at]);
             traded[first] |= !repeats[at];
@@ -114,5 +117,7 @@ impl Guard for Basket {
 
 /// The shortest range that holds all `days`.
 fn span(days: impl Iterator<Item = usize>) -> Range<usize> {
-    days.map(|day| day..day + 1).reduce(|a, b| a.start.min(b.start)..a.end.max(b.end)).unwrap_or_default()
+    days.map(|day| day..day + 1)
+        .reduce(|a, b| a.start.min(b.start)..a.end.max(b.end))
+        .unwrap_or_default()
 }

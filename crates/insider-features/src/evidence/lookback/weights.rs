@@ -184,7 +184,10 @@ impl LookbackParams {
             batches.deal(pieces)?;
             stage.advance(1)?;
         }
-        Ok(Positions { batches: partition.batches.into_iter().zip(batches.finish()?).collect(), about })
+        Ok(Positions {
+            batches: partition.batches.into_iter().zip(batches.finish()?).collect(),
+            about,
+        })
     }
 
     fn weigh_trader(

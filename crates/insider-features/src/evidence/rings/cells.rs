@@ -5,9 +5,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use crate::study::calendar::day_number;
-use crate::study::{
-    CompanyId, CompanyStudy, InvestorId, Keyed, Names, Period, Side, Translation,
-};
+use crate::study::{CompanyId, CompanyStudy, InvestorId, Keyed, Names, Period, Side, Translation};
 
 /// Who traded which company on which day and side: what the search for rings needs of stage 3.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -101,7 +99,9 @@ impl Cells {
             }));
             own.sort_unstable();
             own.dedup();
-            visitors.counts.extend((!own.is_empty()).then_some((trades[0].investor, own.len() as u32)));
+            visitors
+                .counts
+                .extend((!own.is_empty()).then_some((trades[0].investor, own.len() as u32)));
             visitors.cells.append(&mut own);
         }
 

@@ -88,7 +88,8 @@ impl Group {
 
 impl Groups {
     pub(super) fn new(names: Names, groups: &[Vec<&Link>], cells: &[Cells]) -> Self {
-        let mut groups: Vec<Group> = groups.par_iter().map(|links| Group::new(links, cells)).collect();
+        let mut groups: Vec<Group> =
+            groups.par_iter().map(|links| Group::new(links, cells)).collect();
         groups.sort_by(|a, b| a.members.iter().map(|m| m.0).cmp(b.members.iter().map(|m| m.0)));
         Self { names, groups }
     }
@@ -112,11 +113,15 @@ impl Groups {
         // By company, each group's members who met there.
         let (market, mut present) = (study.market(), BTreeMap::<CompanyId, Vec<_>>::new());
         for (number, group) in self.groups.iter().enumerate() {
-            let local = |member: &(InvestorId, f64)| market.investor(self.names.investor_name(member.0));
-            let local: BTreeMap<_, _> = group.members.iter().map(|member| (member.0, local(member))).collect();
+            let local =
+                |member: &(InvestorId, f64)| market.investor(self.names.investor_name(member.0));
+            let local: BTreeMap<_, _> =
+                group.members.iter().map(|member| (member.0, local(member))).collect();
             for meetings in group.meetings.chunk_by(|a, b| a.company == b.company) {
                 let members: BTreeSet<_> = meetings.iter().flat_map(|m| &m.present).collect();
-                let members = members.into_iter().map(|member| (number, *member, local.get(member).copied().flatten()));
+                let members = members
+                    .into_iter()
+                    .map(|member| (number, *member, local.get(member).copied().flatten()));
                 present.entry(meetings[0].company).or_default().extend(members);
             }
         }
@@ -131,7 +136,9 @@ impl Groups {
                 let met = |trade: &&Execution| {
                     let day = day_number(trade.date);
                     let mut meetings = self.groups[number].between(id, day, day);
-                    meetings.any(|m| m.side == trade.direction() && m.present.binary_search(&member).is_ok())
+                    meetings.any(|m| {
+                        m.side == trade.direction() && m.present.binary_search(&member).is_ok()
+                    })
                 };
                 let own = own.iter().take_while(|trade| Some(trade.investor) == local);
                 joint.extend(own.filter(met).map(|trade| trade.made_by(InvestorId(number as u32))));

@@ -1,7 +1,10 @@
 //! Pairs of investors who meet in the same cells more often than chance allows.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
+use rayon::prelude::*;
 use tipoff_core::{Stage, Watch};
 
 use super::cells::Cells;
@@ -66,16 +69,20 @@ pub(super) fn validated(
     let mut is_end = vec![false; roster.bytes.len()];
     candidates.iter().flat_map(|link| link.ends).for_each(|end| is_end[end.index()] = true);
     let ends = roster.load(cells, |investor| is_end[investor])?;
-    let mut selected = Selected::new(cells, &ends);
-    let mut linked = BTreeSet::new();
-    for link in candidates {
+    // A link between two who are known to be linked adds nobody, so the order does not matter.
+    let is_linked: Vec<AtomicBool> = is_end.iter().map(|_| false.into()).collect();
+    let retest = |selected: &mut Selected, link: Link| {
         let [first, second] = link.ends.map(InvestorId::index);
-        if !(linked.contains(&first) && linked.contains(&second)) {
+        if !(is_linked[first].load(Relaxed) && is_linked[second].load(Relaxed)) {
             selected.select(first);
-            let retested = selected.link(&ends, second, link.meetings, level / tests);
-            linked.extend(retested.map(|_| [first, second]).into_iter().flatten());
+            if selected.p_value(&ends, second, link.meetings, level / tests).is_some() {
+                [first, second].iter().for_each(|&end| is_linked[end].store(true, Relaxed));
+            }
         }
-    }
+    };
+    candidates.into_par_iter().for_each_init(|| Selected::new(cells, &ends), retest);
+    let is_linked: Vec<bool> = is_linked.into_iter().map(AtomicBool::into_inner).collect();
+    let linked: Vec<usize> = (0..is_linked.len()).filter(|&one| is_linked[one]).collect();
 
     let stage = Stage::new("completing rings", linked.len() * roster.blocks.len(), watch);
     let mut links = Vec::new();
@@ -83,10 +90,10 @@ pub(super) fn validated(
         let others = &roster.load(cells, |investor| others.contains(&investor))?;
         let search = Search::new(cells, others, false, WEAK.max(level / tests));
         // Of two who are both searched, the earlier finds the link.
-        let wanted = |first, other| other > first || !linked.contains(&other);
+        let wanted = |first, other: usize| other > first || !is_linked[other];
         links.extend(search.run(linked.iter().copied(), &ends, wanted, &stage)?);
     }
-    links.sort_by_key(|link| link.ends);
+    links.par_sort_unstable_by_key(|link| link.ends);
 
     let (mut strong, weak): (Vec<Link>, Vec<Link>) =
         links.into_iter().partition(|link| link.p_value * tests <= level);
@@ -121,7 +128,7 @@ fn among_all(
             links.extend(run(earlier, &load(earlier)?)?);
         }
     }
-    links.sort_by_key(|link| link.ends);
+    links.par_sort_unstable_by_key(|link| link.ends);
     Ok(links)
 }
 
@@ -170,7 +177,8 @@ fn closing_corners(strong: &[Link], weak: &[Link], level: f64) -> Vec<(usize, f6
 
 /// Each place at which any of `links` met, with each who was there, in order.
 pub(super) fn attendance<'a>(links: impl Iterator<Item = &'a Link>) -> Vec<(Place, InvestorId)> {
-    let each = links.flat_map(|link| link.places.iter().flat_map(|&place| link.ends.map(|end| (place, end))));
+    let each = links
+        .flat_map(|link| link.places.iter().flat_map(|&place| link.ends.map(|end| (place, end))));
     let mut all: Vec<_> = each.collect::<foldhash::HashSet<_>>().into_iter().collect();
     all.sort_unstable();
     all

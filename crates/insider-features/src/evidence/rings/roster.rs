@@ -64,7 +64,9 @@ impl<'a> Roster<'a> {
         for part in self.parts {
             let part = part.get()?;
             let own = part.companies.par_iter();
-            all.par_extend(own.map(|(cells, visitors)| (cells.company, visitors.filtered(&wanted))));
+            all.par_extend(
+                own.map(|(cells, visitors)| (cells.company, visitors.filtered(&wanted))),
+            );
         }
         all.sort_by_key(|own| own.0);
         Ok(Block::new(cells, all.into_iter().map(|own| own.1).collect(), self.bytes.len()))

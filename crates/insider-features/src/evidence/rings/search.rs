@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use tipoff_core::Stage;
 
 use super::cells::Cells;
-use super::links::Link;
+use super::links::{Link, Place};
 use super::visits::{Block, Present, Visits};
 use super::{crowding, overlap};
 use crate::error::Error;
@@ -59,23 +59,39 @@ impl<'a> Search<'a> {
         stage: &Stage,
     ) -> Result<Vec<Link>, Error> {
         // Those who mostly trade one company find its cells still in the cache.
-        let busiest = |&one: &usize| block.visits(one).max_by_key(|own| own.1.cells.len()).map(|own| own.0);
+        let busiest =
+            |&one: &usize| block.visits(one).max_by_key(|own| own.1.cells.len()).map(|own| own.0);
         let mut among = Vec::from_iter(among);
         among.par_sort_by_cached_key(busiest);
         let scratch = || (vec![Met::default(); block.days.len()], Selected::new(self.cells, block));
-        let each = among.par_iter().with_min_len(16).map_init(scratch, |(met, selected), &first| {
-            stage.advance(1)?;
-            let mut often = self.often_met(first, block, met);
-            often.retain(|other| wanted(first, other.0));
-            selected.select(first);
-            let link = |&(other, count)| selected.link(self.others, other, count, self.weakest);
-            let mut links: Vec<Link> = often.iter().filter_map(link).collect();
-            // A habit that thousands share gives millions of links.
-            if self.only_later && links.len() >= crowding::MOST_PARTNERS {
-                links.iter_mut().for_each(|link| link.places = Vec::new());
-            }
-            Ok(links)
-        });
+        let each =
+            among.par_iter().with_min_len(16).map_init(scratch, |(met, selected), &first| {
+                stage.advance(1)?;
+                let mut often = self.often_met(first, block, met);
+                often.retain(|other| wanted(first, other.0));
+                selected.select(first);
+                let tested = often.into_iter().filter_map(|(other, meetings)| {
+                    Some((
+                        other,
+                        meetings,
+                        selected.p_value(self.others, other, meetings, self.weakest)?,
+                    ))
+                });
+                let tested: Vec<_> = tested.collect();
+                // A habit that thousands share gives millions of links.
+                let is_habit = self.only_later && tested.len() >= crowding::MOST_PARTNERS;
+                let link = |(other, meetings, p_value)| {
+                    let ends =
+                        [first.min(other), first.max(other)].map(|end| InvestorId(end as u32));
+                    let places = if is_habit {
+                        Vec::new()
+                    } else {
+                        selected.places(self.others, other, meetings)
+                    };
+                    Link { ends, p_value, meetings, places }
+                };
+                Ok(Vec::from_iter(tested.into_iter().map(link)))
+            });
         Ok(each.collect::<Result<Vec<_>, Error>>()?.into_iter().flatten().collect())
     }
 
@@ -100,7 +116,10 @@ impl<'a> Search<'a> {
         for &(crowd, rate) in &crowds {
             for other in crowd {
                 let (met, usual) = (&mut met[other.investor as usize], rate * other.visits);
-                *met = Met { count: met.count + 1, usual: if usual > met.usual { usual } else { met.usual } };
+                *met = Met {
+                    count: met.count + 1,
+                    usual: if usual > met.usual { usual } else { met.usual },
+                };
                 if met.usual <= self.most_usual[(met.count as usize).min(MANY_MEETINGS)] {
                     met.usual = f32::INFINITY;
                     often.push((other.investor as usize, 0));
@@ -135,15 +154,31 @@ impl<'a> Selected<'a> {
 
     pub fn select(&mut self, investor: usize) {
         let last = std::mem::replace(&mut self.investor, investor);
-        self.block.visits(last).for_each(|(company, _)| self.own[company as usize] = Visits::default());
+        self.block
+            .visits(last)
+            .for_each(|(company, _)| self.own[company as usize] = Visits::default());
         self.block.visits(investor).for_each(|(company, own)| self.own[company as usize] = own);
     }
 
-    /// Their link to `other`, who is among `others`, if its p-value is at most `weakest`.
-    pub fn link(&self, others: &Block, other: usize, meetings: usize, weakest: f64) -> Option<Link> {
+    /// The companies that they share with `other`, who is among `others`, and the cells of both.
+    fn shared<'b>(
+        &'b self,
+        others: &'b Block,
+        other: usize,
+    ) -> impl Iterator<Item = (u32, [Visits<'b>; 2])> + Clone {
         let both = others.visits(other).map(|(at, theirs)| (at, [self.own[at as usize], theirs]));
-        let shared = both.filter(|(_, [own, _])| !own.cells.is_empty());
-        let usual = shared.clone().map(|(company, [own, theirs])| {
+        both.filter(|(_, [own, _])| !own.cells.is_empty())
+    }
+
+    /// The uncorrected p-value of their `meetings` with `other`, if it is at most `weakest`.
+    pub fn p_value(
+        &self,
+        others: &Block,
+        other: usize,
+        meetings: usize,
+        weakest: f64,
+    ) -> Option<f64> {
+        let usual = self.shared(others, other).map(|(company, [own, theirs])| {
             overlap::usual(&self.cells[company as usize], own.cells.len(), theirs.cells.len())
         });
         if !overlap::could_reach(meetings, usual.sum(), weakest) {
@@ -151,12 +186,16 @@ impl<'a> Selected<'a> {
         }
         let (own, theirs) = (&self.block.days[self.investor], &others.days[other]);
         let days = own.start.max(theirs.start)..own.end.min(theirs.end);
-        let p_value = overlap::test(self.cells, shared.clone(), &days, meetings, weakest)?;
-        let places = shared.flat_map(|(company, [own, theirs])| {
+        overlap::test(self.cells, self.shared(others, other), &days, meetings, weakest)
+    }
+
+    /// Where those meetings were.
+    fn places(&self, others: &Block, other: usize, meetings: usize) -> Vec<Place> {
+        let mut places = Vec::with_capacity(meetings);
+        for (company, [own, theirs]) in self.shared(others, other) {
             let common = own.cells.iter().filter(|cell| theirs.cells.binary_search(cell).is_ok());
-            common.map(move |&cell| (company, cell))
-        });
-        let ends = [self.investor.min(other), self.investor.max(other)].map(|end| InvestorId(end as u32));
-        Some(Link { ends, p_value, meetings, places: places.collect() })
+            places.extend(common.map(|&cell| (company, cell)));
+        }
+        places
     }
 }

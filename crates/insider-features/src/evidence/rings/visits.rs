@@ -56,7 +56,8 @@ impl Visits<'_> {
             return tally(company, self.cells.iter().filter(|cell| within.contains(cell)));
         };
         let before = self.cells.iter().take_while(|&&cell| cell < within.start);
-        let after = self.cells.iter().rev().take_while(|&&cell| cell >= within.end.max(within.start));
+        let after =
+            self.cells.iter().rev().take_while(|&&cell| cell >= within.end.max(within.start));
         before.chain(after).for_each(|&cell| tally[company.strata.of(cell)] -= 1);
         tally
     }
@@ -77,7 +78,8 @@ impl Block {
             (visitors, tallies)
         });
         let companies: Vec<(Visitors, Vec<Tally>)> = tallied.collect();
-        let (mut stays, mut days) = (Vec::new(), vec![Range { start: u32::MAX, end: 0 }; investors]);
+        let (mut stays, mut days) =
+            (Vec::new(), vec![Range { start: u32::MAX, end: 0 }; investors]);
         for ((company, (visitors, _)), cells) in (0..).zip(&companies).zip(cells) {
             let (mut start, mut tally) = (0, 0);
             for (investor, own) in visitors.iter() {

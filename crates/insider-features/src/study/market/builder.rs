@@ -208,7 +208,8 @@ impl MarketBuilder {
                     company.executions_mut().for_each(|trade| trade.renumber_contract(&numbers));
                 }
                 sort_company(company, name, renumber)?;
-                let each: Vec<_> = company.trades.chunk_by(|a, b| a.investor == b.investor).collect();
+                let each: Vec<_> =
+                    company.trades.chunk_by(|a, b| a.investor == b.investor).collect();
                 let mut traded = traded.lock().unwrap_or_else(PoisonError::into_inner);
                 each.iter().for_each(|own| traded[own[0].investor.index()].add(own));
                 drop(traded);
