@@ -13,6 +13,7 @@
 
 mod dbscan;
 mod error;
+mod grouped;
 mod kmeans;
 mod linkage;
 mod low;
@@ -22,6 +23,7 @@ mod partition;
 mod silhouette;
 mod space;
 mod tree;
+mod z_order;
 
 pub use dbscan::{Dbscan, DbscanParams};
 pub use error::{Error, MAX_MAGNITUDE};

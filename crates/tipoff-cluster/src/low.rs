@@ -3,14 +3,27 @@
 use std::num::NonZero;
 
 use kiddo::{ImmutableKdTree, SquaredEuclidean};
-use ndarray::ArrayView2;
+use ndarray::{ArrayView1, ArrayView2};
+
+use crate::Neighbour;
 
 pub(crate) trait LowTree: Send + Sync {
-    /// Visits the `count` nearest rows in order, with their squared distances.
-    fn nearest(&self, query: &[f64], count: NonZero<usize>, visit: &mut dyn FnMut(usize, f64));
+    /// Fills `nearest` in order of distance, with ties in any order. Returns the distance of the
+    /// next point, which must exist.
+    fn nearest(&self, query: ArrayView1<f64>, nearest: &mut [Neighbour]) -> f64;
+
+    /// Sets `points` to the rows of [`Self::within`], each with its first three coordinates.
+    /// Returns how many were left out for being more than `limit`.
+    fn gather(
+        &self,
+        query: [f64; 3],
+        bound: f64,
+        limit: usize,
+        points: &mut Vec<(usize, [f64; 3])>,
+    ) -> usize;
 
     /// Visits the rows whose squared distance is at most `bound`, in any order.
-    fn within(&self, query: &[f64], bound: f64, visit: &mut dyn FnMut(usize, f64));
+    fn within(&self, query: ArrayView1<f64>, bound: f64, visit: &mut dyn FnMut(usize, f64));
 }
 
 /// `None` for any other number of columns, or no rows.
@@ -28,34 +41,40 @@ pub(crate) fn build(x: ArrayView2<f64>) -> Option<Box<dyn LowTree>> {
     }
 }
 
-/// The rows along a Z-order curve, so that one query finds in the cache what the last has read.
-pub(crate) fn z_order(x: ArrayView2<f64>) -> Vec<usize> {
-    let bits = 16 / x.ncols();
-    let spread: Vec<u16> = (0..1_u16 << bits)
-        .map(|cell| (0..bits).map(|bit| (cell >> bit & 1) << (bit * x.ncols())).sum())
-        .collect();
-    let mut keys: Vec<_> = (0..x.nrows()).map(|row| (0_u16, row)).collect();
-    for (axis, column) in x.columns().into_iter().enumerate() {
-        let (low, high) =
-            column.fold((f64::MAX, f64::MIN), |ends, &at| (ends.0.min(at), ends.1.max(at)));
-        let scale = (spread.len() - 1) as f64 / (high - low);
-        for (key, at) in keys.iter_mut().zip(column) {
-            key.0 |= spread[(((at - low) * scale) as usize).min(spread.len() - 1)] << axis;
-        }
-    }
-    keys.sort_unstable_by_key(|key| key.0);
-    keys.into_iter().map(|key| key.1).collect()
+/// Cut short, or padded with zeros.
+fn resized<const FROM: usize, const TO: usize>(point: [f64; FROM]) -> [f64; TO] {
+    std::array::from_fn(|axis| point.get(axis).copied().unwrap_or(0.0))
 }
 
 impl<const K: usize> LowTree for ImmutableKdTree<f64, K> {
-    fn nearest(&self, query: &[f64], count: NonZero<usize>, visit: &mut dyn FnMut(usize, f64)) {
+    fn nearest(&self, query: ArrayView1<f64>, nearest: &mut [Neighbour]) -> f64 {
         let query = std::array::from_fn(|axis| query[axis]);
-        for found in self.query(&query).nearest_n::<SquaredEuclidean<f64>>(count).execute() {
-            visit(found.item as usize, found.distance);
+        let count = NonZero::<usize>::MIN.saturating_add(nearest.len());
+        let found = self.query(&query).nearest_n::<SquaredEuclidean<f64>>(count).execute();
+        for (slot, found) in nearest.iter_mut().zip(&found) {
+            *slot = Neighbour { index: found.item as usize, distance: found.distance.sqrt() };
         }
+        found[nearest.len()].distance.sqrt()
     }
 
-    fn within(&self, query: &[f64], bound: f64, visit: &mut dyn FnMut(usize, f64)) {
+    fn gather(
+        &self,
+        query: [f64; 3],
+        bound: f64,
+        limit: usize,
+        points: &mut Vec<(usize, [f64; 3])>,
+    ) -> usize {
+        let (query, mut excess) = (resized(query), 0);
+        points.clear();
+        let search = self.query(&query).within::<SquaredEuclidean<f64>>(bound).unsorted();
+        search.with_points().visit(|found| match points.len() < limit {
+            true => points.push((found.item as usize, resized(found.point))),
+            false => excess += 1,
+        });
+        excess
+    }
+
+    fn within(&self, query: ArrayView1<f64>, bound: f64, visit: &mut dyn FnMut(usize, f64)) {
         let query = std::array::from_fn(|axis| query[axis]);
         let search = self.query(&query).within::<SquaredEuclidean<f64>>(bound).unsorted();
         search.visit(|found| visit(found.item as usize, found.distance));

@@ -1,4 +1,4 @@
-use std::num::NonZero;
+use std::sync::{Mutex, PoisonError};
 
 use fearless_simd::{Level, dispatch};
 use ndarray::{Array2, ArrayView1, ArrayView2, Axis};
@@ -7,15 +7,17 @@ use tipoff_core::{Stage, Watch};
 
 use crate::Metric;
 use crate::error::{Error, require, require_size};
+use crate::grouped::{GROUP, Grouped, Ranking};
 use crate::low::{self, LowTree};
 use crate::space::Space;
 use crate::tree::Tree;
+use crate::z_order::z_order;
 
 /// Below this many points a scan is as quick as a tree.
 const MIN_TREE_POINTS: usize = 256;
 
 /// Queries in one piece of work.
-const BATCH: usize = 128;
+const BATCH: usize = 256;
 
 /// How a [`NeighbourIndex`] searches. The answers are the same to the last bit.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -33,7 +35,7 @@ pub enum Search {
 }
 
 /// A point found by a search.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Neighbour {
     /// Its row in the indexed data.
     pub index: usize,
@@ -120,10 +122,12 @@ impl NeighbourIndex {
     /// for an unusable value in it.
     pub fn nearest(&self, query: ArrayView1<f64>, count: usize) -> Result<Vec<Neighbour>, Error> {
         self.check(query.insert_axis(Axis(0)))?;
-        Ok(self.nearest_to(query, count))
+        let mut nearest = vec![Neighbour::default(); count.min(self.points)];
+        self.fill_nearest(query, &mut nearest);
+        Ok(nearest)
     }
 
-    /// [`Self::nearest`] for each row of `queries`, in parallel.
+    /// [`Self::nearest`] for each row of `queries`, in parallel, as one row of the result.
     ///
     /// # Errors
     /// As [`Self::nearest`], and [`Error::Cancelled`].
@@ -132,24 +136,35 @@ impl NeighbourIndex {
         queries: ArrayView2<f64>,
         count: usize,
         watch: impl Watch,
-    ) -> Result<Vec<Vec<Neighbour>>, Error> {
+    ) -> Result<Array2<Neighbour>, Error> {
         self.check(queries)?;
         let stage = Stage::new("finding neighbours", queries.nrows(), &watch);
-        let order = match self.method {
-            Method::Low(_) => low::z_order(queries),
-            _ => (0..queries.nrows()).collect(),
+        let mut found = Array2::default((queries.nrows(), count.min(self.points)));
+        if found.is_empty() {
+            stage.advance(queries.nrows())?;
+            return Ok(found);
+        }
+        let count = found.ncols();
+        let grouped = match &self.method {
+            Method::Low(tree) => Grouped::new(&**tree, queries.dim(), count),
+            _ => None,
         };
-        let search = |rows: &[usize]| {
-            let queries = Array2::from_shape_fn((rows.len(), self.columns), |(at, axis)| {
-                queries[[rows[at], axis]]
-            });
-            let found: Vec<_> =
-                queries.outer_iter().map(|query| self.nearest_to(query, count)).collect();
-            stage.advance(rows.len()).map(|()| found)
-        };
-        let batches: Vec<_> = order.par_chunks(BATCH).map(search).collect::<Result<_, _>>()?;
-        let mut found = vec![Vec::new(); queries.nrows()];
-        batches.into_iter().flatten().zip(order).for_each(|(own, row)| found[row] = own);
+        let cells = Mutex::new(found.as_slice_mut().unwrap_or_default());
+        z_order(queries).par_chunks(BATCH).try_for_each(|rows| {
+            // The rows are scattered. Read and written together, they miss the cache at once.
+            let mut batch = Vec::with_capacity(rows.len() * self.columns);
+            for &row in rows {
+                batch.extend((0..self.columns).map(|axis| queries[[row, axis]]));
+            }
+            let mut own = vec![Neighbour::default(); rows.len() * count];
+            self.fill_in_order(&batch, count, grouped.as_ref(), &mut own);
+            let mut cells = cells.lock().unwrap_or_else(PoisonError::into_inner);
+            for (row, own) in rows.iter().zip(own.chunks_exact(count)) {
+                cells[row * count..][..count].copy_from_slice(own);
+            }
+            drop(cells);
+            stage.advance(rows.len())
+        })?;
         Ok(found)
     }
 
@@ -182,35 +197,54 @@ impl NeighbourIndex {
         self.metric.check_queries(queries)
     }
 
-    fn nearest_to(&self, query: ArrayView1<f64>, count: usize) -> Vec<Neighbour> {
-        // A radius that holds the `count` nearest points and all that tie with them.
+    /// Fills `found` with the `count` neighbours of each of `queries`, which lie along a curve.
+    fn fill_in_order(
+        &self,
+        queries: &[f64],
+        count: usize,
+        grouped: Option<&Grouped>,
+        found: &mut [Neighbour],
+    ) {
+        // A running mean of the distance to the last neighbour.
+        let mut usual = None;
+        let (columns, mut ranking) = (self.columns, Ranking::default());
+        for (index, found) in found.chunks_mut(GROUP * count).enumerate() {
+            let group = &queries[index * GROUP * columns..][..found.len() / count * columns];
+            let is_ranked = grouped
+                .zip(usual)
+                .is_some_and(|(grouped, usual)| grouped.search(group, usual, &mut ranking));
+            for (at, nearest) in found.chunks_exact_mut(count).enumerate() {
+                let query = &group[at * columns..][..columns];
+                if !(is_ranked && settle(ranking.nearest(at, nearest), nearest)) {
+                    self.fill_nearest(query.into(), nearest);
+                }
+                let reach = nearest[count - 1].distance;
+                usual = Some(usual.map_or(reach, |usual| 0.9 * usual + 0.1 * reach));
+            }
+        }
+    }
+
+    /// `nearest` has room for no more than all the points.
+    fn fill_nearest(&self, query: ArrayView1<f64>, nearest: &mut [Neighbour]) {
+        let count = nearest.len();
+        // A radius that holds the nearest points and all that tie with them.
         let reach = match &self.method {
-            _ if !(1..self.points).contains(&count) => f64::INFINITY,
-            Method::Scan(_) => f64::INFINITY,
+            _ if count == 0 => return,
             Method::Tree(tree) => {
                 let query = self.metric.embed(query);
-                dispatch!(Level::new(), _ => tree.reach(&query, count))
+                return dispatch!(Level::new(), _ => tree.nearest(&query, nearest));
             }
-            Method::Low(tree) => {
-                // One more shows whether the last has a tie, which kiddo would settle its own way.
-                let mut found = Vec::with_capacity(count + 1);
-                let mut keep =
-                    |index, sum: f64| found.push(Neighbour { index, distance: sum.sqrt() });
-                tree.nearest(
-                    &padded(query),
-                    NonZero::<usize>::MIN.saturating_add(count),
-                    &mut keep,
-                );
-                let (last, next) = (found[count - 1].distance, found[count].distance);
-                if next > last * (1.0 + 1e-9) + 1e-140 {
-                    found.pop();
-                    found.sort_unstable_by(order);
-                    return found;
+            Method::Low(tree) if count < self.points => {
+                // The next point shows whether the last has a tie, which kiddo settles its own way.
+                let next = tree.nearest(query, nearest);
+                if settle(next, nearest) {
+                    return;
                 }
                 next
             }
+            Method::Low(_) | Method::Scan(_) => f64::INFINITY,
         };
-        self.closest(query, reach, count)
+        nearest.copy_from_slice(&self.closest(query, reach, count));
     }
 
     fn closest(&self, query: ArrayView1<f64>, radius: f64, count: usize) -> Vec<Neighbour> {
@@ -222,7 +256,6 @@ impl NeighbourIndex {
         if count < found.len() {
             found.select_nth_unstable_by(count, order);
             found.truncate(count);
-            found.shrink_to_fit();
         }
         found.sort_unstable_by(order);
         found
@@ -242,7 +275,7 @@ impl NeighbourIndex {
                 dispatch!(Level::new(), _ => tree.within(&query, radius, visit));
             }
             Method::Low(tree) => {
-                tree.within(&padded(query), self.metric.sum_bound(radius), &mut |row, sum| {
+                tree.within(query, self.metric.sum_bound(radius), &mut |row, sum| {
                     Some(sum.sqrt())
                         .filter(|&distance| distance <= radius)
                         .inspect(|&d| visit(row, d));
@@ -252,12 +285,17 @@ impl NeighbourIndex {
     }
 }
 
-fn order(a: &Neighbour, b: &Neighbour) -> std::cmp::Ordering {
-    a.distance.total_cmp(&b.distance).then(a.index.cmp(&b.index))
+/// Puts ties among `nearest` in order of row. False if another point, at `next` or further, could
+/// tie with the last.
+fn settle(next: f64, nearest: &mut [Neighbour]) -> bool {
+    if !nearest.is_sorted_by(|a, b| a.distance < b.distance) {
+        nearest.sort_unstable_by(order);
+    }
+    nearest.last().is_some_and(|last| next > last.distance * (1.0 + 1e-9) + 1e-140)
 }
 
-fn padded(query: ArrayView1<f64>) -> [f64; 4] {
-    std::array::from_fn(|axis| query.get(axis).copied().unwrap_or(0.0))
+fn order(a: &Neighbour, b: &Neighbour) -> std::cmp::Ordering {
+    a.distance.total_cmp(&b.distance).then(a.index.cmp(&b.index))
 }
 
 impl std::fmt::Debug for NeighbourIndex {

@@ -4,8 +4,10 @@
 //! to skip the other clusters whole and to read quickly. kiddo, which prunes by
 //! splitting planes, is quicker only in [few columns](crate::low).
 
+use std::collections::BinaryHeap;
 use std::ops::Range;
 
+use crate::Neighbour;
 use crate::space::{LANES, Space};
 
 /// The most columns for which a k-d tree is built; one fewer for
@@ -65,25 +67,40 @@ impl Tree {
         }
     }
 
-    /// A radius that holds at least `count` points, of which there are more: the
-    /// distance to the `count`th nearest in a node close to the query.
+    /// Fills `nearest`, which is not empty, with the points nearest to an embedded query, in order.
+    /// There must be as many points.
     #[inline(always)]
-    pub fn reach(&self, query: &[f64], count: usize) -> f64 {
-        let mut at = 0;
-        while self.nodes[at].next > at + 1 {
-            let (left, right) = (at + 1, self.nodes[at + 1].next);
-            let is_left = self.least_sum(left, query) <= self.least_sum(right, query);
-            let nearer = if is_left { left } else { right };
-            // The last block may hold a single point.
-            if (self.nodes[nearer].blocks.len() - 1) * LANES < count {
-                break;
+    pub fn nearest(&self, query: &[f64], nearest: &mut [Neighbour]) {
+        // Distances are not negative, so their bits sort as they do.
+        let mut best = BinaryHeap::from(vec![(f64::INFINITY.to_bits(), 0); nearest.len()]);
+        let (mut radius, mut waiting) = (f64::INFINITY, Vec::with_capacity(32));
+        waiting.push((0, 0.0));
+        while let Some((at, least)) = waiting.pop() {
+            if least > self.space.metric.sum_bound(radius) {
+                continue;
             }
-            at = nearer;
+            if self.nodes[at].next > at + 1 {
+                let (left, right) = (at + 1, self.nodes[at + 1].next);
+                let left = (left, self.least_sum(left, query));
+                let right = (right, self.least_sum(right, query));
+                waiting.extend(if left.1 <= right.1 { [right, left] } else { [left, right] });
+                continue;
+            }
+            for block in self.nodes[at].blocks.clone() {
+                self.space.scan_blocks(query, block..block + 1, radius, |point, distance| {
+                    let found = (distance.to_bits(), self.rows[point]);
+                    if let Some(mut worst) = best.peek_mut().filter(|worst| found < **worst) {
+                        *worst = found;
+                    }
+                });
+                radius = best.peek().map_or(radius, |worst| f64::from_bits(worst.0));
+            }
         }
-        let mut distances = Vec::new();
-        let blocks = self.nodes[at].blocks.clone();
-        self.space.scan_blocks(query, blocks, f64::INFINITY, |_, d| distances.push(d));
-        *distances.select_nth_unstable_by(count - 1, f64::total_cmp).1
+        let mut best = best.into_vec();
+        best.sort_unstable();
+        for (slot, (bits, index)) in nearest.iter_mut().zip(best) {
+            *slot = Neighbour { index, distance: f64::from_bits(bits) };
+        }
     }
 
     /// No point of the node has a smaller sum of terms, however they round.

@@ -20,7 +20,7 @@ pub enum KnnScore {
 }
 
 impl KnnScore {
-    pub(super) fn of(self, neighbours: &[Neighbour]) -> f64 {
+    pub(super) fn of(self, neighbours: ArrayView1<Neighbour>) -> f64 {
         let distances = neighbours.iter().map(|neighbour| neighbour.distance);
         match self {
             Self::Largest => distances.fold(0.0, f64::max),
@@ -84,9 +84,10 @@ impl KnnParams {
     /// As [`Self::fit`], and [`Error::Cancelled`].
     pub fn fit_with(&self, x: ArrayView2<f64>, watch: impl Watch) -> Result<Knn, Error> {
         self.validate()?;
-        let (search, found) = Search::fit(x, self.metric, self.neighbours, &watch)?;
-        let training_scores = found.iter().map(|row| self.score.of(row)).collect();
-        Ok(Knn { fitted: Fitted::new(self.clone(), x), search, training_scores })
+        let fitted = Fitted::new(self.clone(), x);
+        let (search, found) = Search::fit(&fitted.rows, self.metric, self.neighbours, &watch)?;
+        let training_scores = found.outer_iter().map(|row| self.score.of(row)).collect();
+        Ok(Knn { fitted, search, training_scores })
     }
 }
 
@@ -126,7 +127,7 @@ impl Knn {
         Ok(self
             .search
             .around(x, &unwatched)?
-            .iter()
+            .outer_iter()
             .map(|row| self.fitted.params.score.of(row))
             .collect())
     }

@@ -1,4 +1,4 @@
-use ndarray::{Array1, ArrayView1, ArrayView2};
+use ndarray::{Array1, ArrayView1, ArrayView2, s};
 use serde::{Deserialize, Serialize};
 use tipoff_cluster::{Metric, Neighbour};
 use tipoff_core::{Watch, setters, unwatched};
@@ -57,12 +57,13 @@ impl LofParams {
     /// As [`Self::fit`], and [`Error::Cancelled`].
     pub fn fit_with(&self, x: ArrayView2<f64>, watch: impl Watch) -> Result<Lof, Error> {
         self.validate()?;
-        let (search, found) = Search::fit(x, self.metric, self.neighbours, &watch)?;
-        let radii: Vec<f64> = found.iter().map(|row| row[row.len() - 1].distance).collect();
-        let densities = found.iter().map(|row| density(row, &radii)).collect();
-        let (fitted, training_scores) = (Fitted::new(self.clone(), x), Array1::zeros(0));
+        let fitted = Fitted::new(self.clone(), x);
+        let (search, found) = Search::fit(&fitted.rows, self.metric, self.neighbours, &watch)?;
+        let radii: Vec<f64> = found.outer_iter().map(|row| row[row.len() - 1].distance).collect();
+        let densities = found.outer_iter().map(|row| density(row, &radii)).collect();
+        let training_scores = Array1::zeros(0);
         let mut lof = Lof { fitted, search, found, radii, densities, training_scores };
-        lof.training_scores = lof.found.iter().map(|row| lof.factor(row)).collect();
+        lof.training_scores = lof.found.outer_iter().map(|row| lof.factor(row)).collect();
         Ok(lof)
     }
 }
@@ -107,8 +108,10 @@ impl Lof {
     pub fn knn_scores(&self, knn: &KnnParams) -> Option<Array1<f64>> {
         let is_covered = knn.metric == self.fitted.params.metric
             && (1..=self.fitted.params.neighbours).contains(&knn.neighbours);
-        let score = |row: &Vec<Neighbour>| knn.score.of(&row[..knn.neighbours.min(row.len())]);
-        is_covered.then(|| self.found.iter().map(score).collect())
+        let score = |row: ArrayView1<Neighbour>| {
+            knn.score.of(row.slice(s![..knn.neighbours.min(row.len())]))
+        };
+        is_covered.then(|| self.found.outer_iter().map(score).collect())
     }
 
     /// The factors of new rows, at one search each.
@@ -116,16 +119,16 @@ impl Lof {
     /// # Errors
     /// [`Error::Shape`] for another number of columns, and [`Error::Value`] for an unusable cell.
     pub fn scores(&self, x: ArrayView2<f64>) -> Result<Array1<f64>, Error> {
-        Ok(self.search.around(x, &unwatched)?.iter().map(|row| self.factor(row)).collect())
+        Ok(self.search.around(x, &unwatched)?.outer_iter().map(|row| self.factor(row)).collect())
     }
 
-    fn factor(&self, neighbours: &[Neighbour]) -> f64 {
+    fn factor(&self, neighbours: ArrayView1<Neighbour>) -> f64 {
         let theirs: f64 = neighbours.iter().map(|other| self.densities[other.index]).sum();
         theirs / neighbours.len() as f64 / density(neighbours, &self.radii)
     }
 }
 
-fn density(neighbours: &[Neighbour], radii: &[f64]) -> f64 {
+fn density(neighbours: ArrayView1<Neighbour>, radii: &[f64]) -> f64 {
     let reach: f64 = neighbours.iter().map(|other| other.distance.max(radii[other.index])).sum();
     (reach / neighbours.len() as f64 + LEAST_REACH).recip()
 }

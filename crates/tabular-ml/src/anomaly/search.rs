@@ -1,7 +1,7 @@
 //! Exact nearest neighbours for the detectors that need them.
 
 use fearless_simd::{Level, dispatch};
-use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis, Zip, s};
+use ndarray::{ArcArray2, Array1, Array2, ArrayView1, ArrayView2, ArrayViewMut2, Axis, Zip, s};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use tipoff_cluster::{Metric, Neighbour, NeighbourIndex};
@@ -18,8 +18,8 @@ const BLOCK_ROWS: usize = 128;
 const TILE_ROWS: usize = 1024;
 const LANES: usize = 32;
 
-/// For each query its neighbours, nearest first and ties in order of row.
-pub(super) type Neighbourhoods = Vec<Vec<Neighbour>>;
+/// A row for each query: its neighbours, nearest first and ties in order of row.
+pub(super) type Neighbourhoods = Array2<Neighbour>;
 
 /// All that a detector by neighbours is made from.
 #[derive(Debug, Serialize, Deserialize)]
@@ -27,12 +27,17 @@ pub(super) type Neighbourhoods = Vec<Vec<Neighbour>>;
 pub(super) struct Fitted<P> {
     format: Format,
     pub params: P,
-    pub rows: Array2<f64>,
+    /// Shared with the search, where that reads them as they are.
+    pub rows: ArcArray2<f64>,
 }
 
 impl<P> Fitted<P> {
     pub fn new(params: P, x: ArrayView2<f64>) -> Self {
-        Self { format: Format::default(), params, rows: x.to_owned() }
+        Self {
+            format: Format::default(),
+            params,
+            rows: x.as_standard_layout().into_owned().into_shared(),
+        }
     }
 }
 
@@ -49,24 +54,29 @@ enum Method {
 }
 
 impl Search {
-    /// Indexes `x`, and finds each row's `count` neighbours among the other rows, or all of them.
+    /// Indexes `rows`, and finds each one's `count` neighbours among the other rows, or all of them.
     pub fn fit(
-        x: ArrayView2<f64>,
+        rows: &ArcArray2<f64>,
         metric: Metric,
         count: usize,
         watch: &dyn Watch,
     ) -> Result<(Self, Neighbourhoods), Error> {
+        let x = rows.view();
         require_training(x, 2)?;
         let method = match metric {
-            Metric::Euclidean if x.ncols() >= MIN_WIDE_COLUMNS => Method::Wide(Wide::new(x)),
+            Metric::Euclidean if x.ncols() >= MIN_WIDE_COLUMNS => {
+                Method::Wide(Wide::new(rows.clone()))
+            }
             _ => Method::Index(NeighbourIndex::new(x, metric)?),
         };
         let search = Self { method, count: count.min(x.nrows() - 1) };
         let mut found = search.nearest(x, search.count + 1, watch)?;
-        for (row, neighbours) in found.iter_mut().enumerate() {
-            neighbours.retain(|neighbour| neighbour.index != row);
-            neighbours.truncate(search.count);
+        for (row, mut neighbours) in found.outer_iter_mut().enumerate() {
+            let own = neighbours.iter().position(|neighbour| neighbour.index == row);
+            (own.unwrap_or(search.count)..search.count)
+                .for_each(|at| neighbours[at] = neighbours[at + 1]);
         }
+        found.slice_collapse(s![.., ..search.count]);
         Ok((search, found))
     }
 
@@ -91,7 +101,7 @@ impl Search {
 /// distance, and only the rows that the bounds cannot rule out are measured.
 #[derive(Debug)]
 struct Wide {
-    exact: Array2<f64>,
+    exact: ArcArray2<f64>,
     centre: Array1<f64>,
     scale: f64,
     rough: Array2<f32>,
@@ -99,14 +109,15 @@ struct Wide {
 }
 
 impl Wide {
-    fn new(x: ArrayView2<f64>) -> Self {
+    fn new(exact: ArcArray2<f64>) -> Self {
+        let x = exact.view();
         let centre = x.sum_axis(Axis(0)) / x.nrows() as f64;
         let reach = Zip::from(x).and_broadcast(&centre).fold(1e-100, |reach: f64, value, mean| {
             if (value - mean).abs() > reach { (value - mean).abs() } else { reach }
         });
         let scale = reach.recip();
         let (rough, squares) = roughen(x, &centre, scale);
-        Self { exact: x.as_standard_layout().into_owned(), centre, scale, rough, squares }
+        Self { exact, centre, scale, rough, squares }
     }
 
     fn nearest(
@@ -117,7 +128,7 @@ impl Wide {
     ) -> Result<Neighbourhoods, Error> {
         require_queries(queries, self.exact.ncols())?;
         let stage = Stage::new("finding neighbours", queries.nrows(), watch);
-        let search = |block: ArrayView2<f64>| {
+        let search = |(block, mut found): (ArrayView2<f64>, ArrayViewMut2<Neighbour>)| {
             let (rough, squares) = roughen(block, &self.centre, self.scale);
             // Rounding errs by less than this share of the two squared lengths.
             let share = (self.exact.ncols() + 16) as f32 * f32::EPSILON;
@@ -132,15 +143,18 @@ impl Wide {
                     list.see(first, squares, dots.to_slice().unwrap_or_default());
                 });
             }
-            let one = |(list, query): (Shortlist, ArrayView1<f64>)| {
-                self.measure(&query.to_vec(), list.rows(), count)
-            };
-            let found: Neighbourhoods = lists.into_iter().zip(block.rows()).map(one).collect();
-            stage.advance(block.nrows()).map(|()| found)
+            for ((list, query), mut found) in
+                lists.into_iter().zip(block.rows()).zip(found.rows_mut())
+            {
+                found.assign(&ArrayView1::from(&self.measure(&query.to_vec(), list.rows(), count)));
+            }
+            stage.advance(block.nrows())
         };
-        let blocks: Vec<_> = queries.axis_chunks_iter(Axis(0), BLOCK_ROWS).collect();
-        let found: Vec<_> = blocks.into_par_iter().map(search).collect::<Result<_, _>>()?;
-        Ok(found.into_iter().flatten().collect())
+        let mut found = Array2::default((queries.nrows(), count));
+        let slots = found.axis_chunks_iter_mut(Axis(0), BLOCK_ROWS);
+        let blocks: Vec<_> = queries.axis_chunks_iter(Axis(0), BLOCK_ROWS).zip(slots).collect();
+        blocks.into_par_iter().try_for_each(search)?;
+        Ok(found)
     }
 
     fn measure(&self, query: &[f64], candidates: Vec<usize>, count: usize) -> Vec<Neighbour> {
@@ -154,7 +168,6 @@ impl Wide {
         found
             .sort_unstable_by(|a, b| a.distance.total_cmp(&b.distance).then(a.index.cmp(&b.index)));
         found.truncate(count);
-        found.shrink_to_fit();
         found
     }
 }

@@ -98,7 +98,7 @@ impl SmoteParams {
                 self.neighbours.saturating_add(1),
                 &watch,
             )?;
-            for (&row, near) in rows.iter().zip(found) {
+            for (&row, near) in rows.iter().zip(found.outer_iter()) {
                 let others = near.iter().map(|near| rows[near.index]).filter(|&other| other != row);
                 origins.push((row, others.take(self.neighbours).collect::<Vec<_>>()));
             }

@@ -63,11 +63,53 @@ fn extreme_scales_give_exact_answers() {
 
 #[test]
 fn a_batch_equals_single_queries() {
-    let (x, queries) = (random(1, (300, 3), 1.0), random(2, (20, 3), 1.0) * 2.0);
-    let index = |search| NeighbourIndex::with_search(x.view(), Metric::Euclidean, search).unwrap();
-    let scan = index(Search::BruteForce);
-    let single: Vec<_> = queries.outer_iter().map(|row| scan.nearest(row, 4).unwrap()).collect();
-    assert_eq!(index(Search::Auto).nearest_each_with(queries.view(), 4, unwatched), Ok(single));
+    for columns in [1, 3, 6, 20] {
+        let (x, queries) = (random(1, (300, columns), 1.0), random(2, (200, columns), 1.0) * 2.0);
+        let index =
+            |search| NeighbourIndex::with_search(x.view(), Metric::Euclidean, search).unwrap();
+        let (scan, tree) = (index(Search::BruteForce), index(Search::Auto));
+        for count in [0, 1, 4, usize::MAX] {
+            let batch = tree.nearest_each_with(queries.view(), count, unwatched).unwrap();
+            assert_eq!(batch.dim(), (200, count.min(300)));
+            for (found, query) in batch.outer_iter().zip(queries.outer_iter()) {
+                assert_eq!(found.to_vec(), scan.nearest(query, count).unwrap());
+            }
+        }
+        let none = Array2::zeros((0, columns));
+        assert_eq!(tree.nearest_each_with(none.view(), 4, unwatched).unwrap().dim(), (0, 4));
+    }
+}
+
+/// Queries as dense as the points share their searches.
+#[test]
+fn a_dense_batch_equals_a_scan_with_ties_outliers_and_extreme_scales() {
+    for columns in [2, 3] {
+        let (x, queries) = (random(3, (3000, columns), 1.0), random(4, (2001, columns), 1.0));
+        let changes: [fn(f64) -> f64; 6] = [
+            |value| value,
+            |value| (value * 20.0).round(),
+            |value| value.powi(9),
+            |value| value + 1e13,
+            |value| value * 1e99,
+            |value| value * 1e-159,
+        ];
+        let same = changes.map(|change| (x.mapv(change), queries.mapv(change)));
+        for (x, queries) in
+            same.into_iter().chain([(x.clone(), &queries + 50.0), (x.clone(), x.clone())])
+        {
+            let index =
+                |search| NeighbourIndex::with_search(x.view(), Metric::Euclidean, search).unwrap();
+            let all =
+                index(Search::BruteForce).nearest_each_with(queries.view(), 32, unwatched).unwrap();
+            for count in [1, 7, 32] {
+                let found = index(Search::Tree).nearest_each_with(queries.view(), count, unwatched);
+                assert!(
+                    found.unwrap() == all.slice(ndarray::s![.., ..count]),
+                    "{columns}, {count}"
+                );
+            }
+        }
+    }
 }
 
 #[test]
