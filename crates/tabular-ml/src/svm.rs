@@ -1,13 +1,13 @@
 //! A support vector classifier with probabilities.
 
-use ndarray::{Array1, Array2, ArrayView2, Axis};
+use ndarray::{Array1, Array2, ArrayView2, Axis, aview1};
 use serde::{Deserialize, Serialize};
 use tipoff_core::{Stage, Watch, setters};
 
 use crate::cases::{count_positive, pick};
 use crate::check::{require_finite, require_positive, require_queries, require_within};
-use crate::evaluate::FoldParams;
-use crate::kernel::{Dual, Limits, ScaledKernel, linear};
+use crate::evaluate::{Fold, FoldParams};
+use crate::kernel::{Dual, KernelCache, Limits, ScaledKernel, linear};
 use crate::logistic::{Logistic, LogisticParams};
 use crate::stored::{Version, all_bounded, require_sound};
 use crate::{Cases, Classifier, Error, Kernel, Learner, SolverStop};
@@ -22,7 +22,7 @@ const CALIBRATION_FOLDS: usize = 3;
 /// Probabilities are Platt's: a sigmoid fitted to the decision values of three folds, which
 /// keep groups whole. If a class has only one group, it is fitted to the training rows' own.
 /// A fit takes between O(rows² × columns) and O(rows³) time. With the linear kernel and up to
-/// 1,000 columns it takes O(rows × columns²), and any number of rows.
+/// 1,000 columns, but no more than rows, it takes O(rows × columns²) and any number of rows.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
@@ -80,72 +80,109 @@ impl Learner for SvmParams {
         self.validate()?;
         cases.validate()?;
         let Cases { x, labels, groups, .. } = cases;
-        if !self.is_plane(x) {
+        let is_plane = self.kernel == Kernel::Linear && linear::suits(x);
+        if !is_plane {
             require_within("rows for a support vector classifier", MAX_SVM_ROWS, x.nrows())?;
         }
         require_finite(x)?;
         let folds = FoldParams::default().folds(CALIBRATION_FOLDS).seed(self.seed);
         let folds = folds.split(labels, groups, None).unwrap_or_default();
-        let stage = Stage::new("fitting support vectors", folds.len() + 1, &watch);
-        let kernel = self.kernel.scaled(self.gamma, x);
-        let machine = self.solve(kernel, x, labels, &stage)?;
-        // The folds only shape the sigmoid.
-        let rough =
-            self.clone().tolerance(self.tolerance * if self.is_plane(x) { 1000.0 } else { 1.0 });
-        let mut decisions =
-            if folds.is_empty() { machine.decide(x) } else { Array1::zeros(x.nrows()) };
-        for fold in folds {
-            let train = x.select(Axis(0), &fold.train);
-            let part = rough.solve(kernel, train.view(), &pick(labels, &fold.train), &stage)?;
-            let values = part.decide(x.select(Axis(0), &fold.test).view());
-            fold.test.iter().zip(values).for_each(|(&row, value)| decisions[row] = value);
-        }
-
-        // Targets short of 0 and 1 keep the slope finite when the classes are separable.
-        let positives = count_positive(labels) as f64;
-        let negatives = labels.len() as f64 - positives;
-        let soft = [1.0 / (negatives + 2.0), (positives + 1.0) / (positives + 2.0)];
-        let targets: Vec<f64> = labels.iter().map(|&label| soft[usize::from(label)]).collect();
-        let decisions = decisions.insert_axis(Axis(1));
-        let unpenalised = LogisticParams::default().c(1e9);
-        let sigmoid = unpenalised.fit_targets(decisions.view(), &targets, &stage.polling())?;
+        let new_stage = || Stage::new("fitting support vectors", folds.len() + 1, &watch);
+        let plane =
+            is_plane.then(|| self.fit_plane(x, labels, &folds, &new_stage())).transpose()?;
+        let (machine, sigmoid) = match plane {
+            // Rounding stalls Newton's steps on separable classes once C × cell² nears 1e16.
+            Some(fit) if fit.0.stop == SolverStop::Converged || x.nrows() > MAX_SVM_ROWS => fit,
+            _ => self.fit_dual(x, labels, &folds, &new_stage())?,
+        };
         Ok(Svm(Parts { format: Version::new(machine.normal.is_some()), machine, sigmoid }))
     }
 }
 
 impl SvmParams {
-    fn is_plane(&self, x: ArrayView2<f64>) -> bool {
-        self.kernel == Kernel::Linear && linear::suits(x)
-    }
-
     fn limits(&self) -> Limits {
-        let Self { tolerance, max_iterations, cache_megabytes, .. } = *self;
-        Limits { tolerance, max_iterations, cache_megabytes }
+        Limits { tolerance: self.tolerance, max_iterations: self.max_iterations }
     }
 
-    fn solve(
+    fn fit_dual(
         &self,
-        kernel: ScaledKernel,
         x: ArrayView2<f64>,
         labels: &[bool],
+        folds: &[Fold],
         stage: &Stage,
-    ) -> Result<Machine, Error> {
-        let (weights, bias, stop, normal) = if self.is_plane(x) {
-            let plane = linear::solve(x, labels, self.c, &self.limits(), stage)?;
-            (plane.weights, plane.bias, plane.stop, Some(plane.normal))
-        } else {
-            let side =
-                |&label: &bool| if label { (1.0, (0.0, self.c)) } else { (-1.0, (-self.c, 0.0)) };
-            let (target, bounds) = labels.iter().map(side).unzip();
-            let dual = Dual { target, bounds, start: vec![0.0; labels.len()] };
-            let solution = dual.solve(kernel, x, &self.limits(), &stage.polling())?;
-            (solution.weights, solution.bias, solution.stop, None)
+    ) -> Result<(Machine, Logistic), Error> {
+        let kernel = self.kernel.scaled(self.gamma, x);
+        let mut cache = KernelCache::new(kernel, x, self.cache_megabytes, &stage.polling())?;
+        let signs = Array1::from_iter(labels.iter().map(|&label| if label { 1.0 } else { -1.0 }));
+        // A held-out row's weight is held at 0, so that every fold reads the same kernel values.
+        let mut solve = |held_out: &[usize]| {
+            let side = |&label: &bool| if label { (0.0, self.c) } else { (-self.c, 0.0) };
+            let mut bounds: Vec<_> = labels.iter().map(side).collect();
+            held_out.iter().for_each(|&row| bounds[row] = (0.0, 0.0));
+            let dual = Dual { target: signs.to_vec(), bounds, start: vec![0.0; labels.len()] };
+            let solution = dual.solve(&mut cache, &self.limits(), &stage.polling())?;
+            stage.advance(1)?;
+            Ok::<_, Error>((&signs - &aview1(&solution.residual) + solution.bias, solution))
         };
-        stage.advance(1)?;
-        let rows: Vec<usize> = (0..labels.len()).filter(|&row| weights[row] != 0.0).collect();
-        let support = x.select(Axis(0), &rows).as_standard_layout().into_owned();
-        Ok(Machine { kernel, support, weights: pick(&weights, &rows), bias, stop, normal })
+        let (mut decisions, whole) = solve(&[])?;
+        for fold in folds {
+            let (values, _) = solve(&fold.test)?;
+            fold.test.iter().for_each(|&row| decisions[row] = values[row]);
+        }
+        let machine = Machine::new(kernel, x, &whole.weights, whole.bias, whole.stop);
+        Ok((machine, platt(decisions, labels, stage)?))
     }
+
+    /// The folds only shape the sigmoid, so they stop at the smoothed hinge loss. A regression of
+    /// the smoothed plane's decisions on the exact plane's carries the sigmoid over to the latter.
+    fn fit_plane(
+        &self,
+        x: ArrayView2<f64>,
+        labels: &[bool],
+        folds: &[Fold],
+        stage: &Stage,
+    ) -> Result<(Machine, Logistic), Error> {
+        let rows = linear::Rows::new(x, labels);
+        let mut solver = linear::Solver::smoothed(&rows, self.c, &self.limits(), stage)?;
+        let smoothed = Array1::from(solver.decisions());
+        let (mut held_out, mut is_stuck) = (smoothed.clone(), false);
+        for fold in folds {
+            let part = solver.without(&fold.test, stage)?;
+            is_stuck |= part.is_stuck();
+            let values = part.decisions();
+            fold.test.iter().for_each(|&row| held_out[row] = values[row]);
+            stage.advance(1)?;
+        }
+        let plane = solver.finish(self.tolerance, stage)?;
+        stage.advance(1)?;
+        let (slope, offset) = least_squares(solver.decisions().into(), &smoothed);
+        let sigmoid = platt(held_out, labels, stage)?.after(slope, offset);
+        let kernel = self.kernel.scaled(self.gamma.or(Some(1.0)), x);
+        let stop = if is_stuck { SolverStop::MaxIterations } else { plane.stop };
+        let machine = Machine::new(kernel, x, &plane.weights, plane.bias, stop);
+        Ok((Machine { normal: Some(plane.normal), ..machine }, sigmoid))
+    }
+}
+
+/// Platt's sigmoid from decision values to probabilities.
+fn platt(decisions: Array1<f64>, labels: &[bool], stage: &Stage) -> Result<Logistic, Error> {
+    // Targets short of 0 and 1 keep the slope finite when the classes are separable.
+    let positives = count_positive(labels) as f64;
+    let negatives = labels.len() as f64 - positives;
+    let soft = [1.0 / (negatives + 2.0), (positives + 1.0) / (positives + 2.0)];
+    let targets: Vec<f64> = labels.iter().map(|&label| soft[usize::from(label)]).collect();
+    let unpenalised = LogisticParams::default().c(1e9);
+    unpenalised.fit_targets(decisions.insert_axis(Axis(1)).view(), &targets, &stage.polling())
+}
+
+/// The slope and the offset of the line that best predicts `y` from the decision values `x`.
+fn least_squares(x: Array1<f64>, y: &Array1<f64>) -> (f64, f64) {
+    let rows = x.len() as f64;
+    let mean = x.sum() / rows;
+    let centred = x - mean;
+    // Decisions that differ only by rounding predict nothing.
+    let slope = centred.dot(y) / (centred.dot(&centred) + 1e-18 * rows);
+    (slope, y.sum() / rows - slope * mean)
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -162,6 +199,20 @@ struct Machine {
 }
 
 impl Machine {
+    /// Keeps the rows of `x` whose weights are not 0.
+    fn new(
+        kernel: ScaledKernel,
+        x: ArrayView2<f64>,
+        weights: &[f64],
+        bias: f64,
+        stop: SolverStop,
+    ) -> Self {
+        let rows: Vec<usize> = (0..x.nrows()).filter(|&row| weights[row] != 0.0).collect();
+        let mut support = Array2::zeros((rows.len(), x.ncols()));
+        support.outer_iter_mut().zip(&rows).for_each(|(mut own, &row)| own.assign(&x.row(row)));
+        Self { kernel, support, weights: pick(weights, &rows), bias, stop, normal: None }
+    }
+
     fn decide(&self, x: ArrayView2<f64>) -> Array1<f64> {
         let expanded =
             || self.kernel.expand(self.support.view(), self.weights.as_slice().into(), x);

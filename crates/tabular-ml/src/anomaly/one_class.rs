@@ -3,7 +3,7 @@ use serde::{Deserialize, Serialize};
 use tipoff_core::{Watch, setters, unwatched};
 
 use crate::check::{require, require_queries, require_training};
-use crate::kernel::{Dual, Limits, ScaledKernel};
+use crate::kernel::{Dual, KernelCache, Limits, ScaledKernel};
 use crate::stored::Format;
 use crate::{Error, Kernel, SolverStop};
 
@@ -91,7 +91,8 @@ impl OneClassSvmParams {
         let total = self.nu * rows as f64;
         let start = (0..rows).map(|row| (total - row as f64).clamp(0.0, 1.0)).collect();
         let dual = Dual { target: vec![0.0; rows], bounds: vec![(0.0, 1.0); rows], start };
-        let solution = dual.solve(kernel, x, &self.limits(), &watch)?;
+        let mut cache = KernelCache::new(kernel, x, self.cache_megabytes, &watch)?;
+        let solution = dual.solve(&mut cache, &self.limits(), &watch)?;
         let support: Vec<usize> = (0..rows).filter(|&row| solution.weights[row] > 0.0).collect();
         Ok(OneClassSvm(Parts {
             format: Format::default(),
@@ -106,8 +107,7 @@ impl OneClassSvmParams {
     }
 
     fn limits(&self) -> Limits {
-        let Self { tolerance, max_iterations, cache_megabytes, .. } = *self;
-        Limits { tolerance, max_iterations, cache_megabytes }
+        Limits { tolerance: self.tolerance, max_iterations: self.max_iterations }
     }
 }
 

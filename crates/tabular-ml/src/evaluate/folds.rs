@@ -3,7 +3,7 @@ use serde::{Deserialize, Serialize};
 use tipoff_core::{Stream, setters, stream};
 
 use crate::Error;
-use crate::cases::{require_both_classes, rows_by_key};
+use crate::cases::require_both_classes;
 use crate::check::{require, require_at_least, require_size};
 
 /// Settings of cross-validation.
@@ -84,7 +84,10 @@ impl FoldParams {
         require_size("groups", rows, groups.map_or(rows, <[_]>::len))?;
         require_size("times", rows, times.map_or(rows, <[_]>::len))?;
         require_both_classes(labels)?;
-        let members = rows_by_key(rows, |row| groups.map_or(row, |groups| groups[row] as usize));
+        let group = |&row: &usize| groups.map_or(row, |groups| groups[row] as usize);
+        let mut order: Vec<usize> = (0..rows).collect();
+        order.sort_by_key(group);
+        let members: Vec<_> = order.chunk_by(|a, b| group(a) == group(b)).collect();
         let mut parts = folds;
         for (class, what) in [
             (true, ["positive rows", "groups with a positive row"]),
@@ -100,8 +103,7 @@ impl FoldParams {
         for repeat in 0..repeats {
             let part = deal(&members, labels, parts, &mut stream(self.seed, repeat as u64));
             let mut add = |index, train: &dyn Fn(usize) -> bool, test: &dyn Fn(usize) -> bool| {
-                let [train, test] = [train, test]
-                    .map(|side| (0..rows).filter(|&row| side(row)).collect::<Vec<_>>());
+                let [train, test] = [train, test].map(|side| rows_where(rows, side));
                 if !test.is_empty() && train.iter().any(|&row| labels[row] != labels[train[0]]) {
                     all.push(Fold { repeat, index, train, test });
                 }
@@ -111,7 +113,7 @@ impl FoldParams {
                 continue;
             };
             for now in 1..=folds {
-                let recurs = |rows: &Vec<usize>| {
+                let recurs = |rows: &&[usize]| {
                     rows.iter().any(|&r| period[r] == now) && rows.iter().any(|&r| period[r] < now)
                 };
                 if !members.iter().any(recurs) {
@@ -129,22 +131,35 @@ impl FoldParams {
     }
 }
 
+/// The rows that pass `keep`. There is no branch on it, as it is true at random.
+fn rows_where(rows: usize, keep: &dyn Fn(usize) -> bool) -> Vec<usize> {
+    let (mut kept, mut count) = (vec![0; rows], 0);
+    for row in 0..rows {
+        kept[count] = row;
+        count += usize::from(keep(row));
+    }
+    kept[..count].to_vec()
+}
+
 /// Each row's part. Large groups go first, each to where its classes are scarcest.
-fn deal(members: &[Vec<usize>], labels: &[bool], parts: usize, rng: &mut Stream) -> Vec<usize> {
+fn deal(members: &[&[usize]], labels: &[bool], parts: usize, rng: &mut Stream) -> Vec<usize> {
     let positives = crate::cases::count_positive(labels);
     let row_shares = [labels.len() - positives, positives].map(|count| 1.0 / count as f64);
-    let mut queue: Vec<_> = members
-        .iter()
-        .map(|rows| {
-            let mut shares = [0.0; 2];
-            rows.iter().map(|&r| usize::from(labels[r])).for_each(|c| shares[c] += row_shares[c]);
-            // Blurring the sizes makes repeats differ.
-            ((shares[0] + shares[1]) * rng.random_range(0.5..1.0), shares, rows)
-        })
-        .collect();
-    queue.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let shares = |rows: &[usize]| {
+        let mut shares = [0.0; 2];
+        rows.iter().map(|&r| usize::from(labels[r])).for_each(|c| shares[c] += row_shares[c]);
+        shares
+    };
+    // Blurring the sizes makes repeats differ. Their bits sort as they do, and more quickly.
+    let key = |(group, rows): (usize, &&[usize])| {
+        let size: f64 = shares(rows).iter().sum::<f64>() * rng.random_range(0.5..1.0);
+        (!size.to_bits(), group)
+    };
+    let mut queue: Vec<_> = members.iter().enumerate().map(key).collect();
+    queue.sort_by_key(|own| own.0);
     let (mut held, mut part) = (vec![[0.0; 2]; parts], vec![0; labels.len()]);
-    for (_, shares, rows) in queue {
+    for (_, group) in queue {
+        let (rows, shares) = (members[group], shares(members[group]));
         let crowding = |p: usize| held[p][0] * shares[0] + held[p][1] * shares[1];
         let best = (0..parts).min_by(|&a, &b| crowding(a).total_cmp(&crowding(b))).unwrap_or(0);
         held[best] = [held[best][0] + shares[0], held[best][1] + shares[1]];

@@ -6,12 +6,13 @@ use tipoff_core::{Stage, Watch};
 
 use super::{BLOCK_ROWS, ScaledKernel, squared_lengths};
 use crate::Error;
+use crate::check::require;
 
 /// From this many columns on, matrix products for all rows beat computing the needed ones singly.
 const MIN_PREFILL_COLUMNS: usize = 16;
 
 /// Rows of the kernel matrix; the least recently used makes room for a new one.
-pub(super) struct KernelCache<'a> {
+pub(crate) struct KernelCache<'a> {
     kernel: ScaledKernel,
     x: ArrayView2<'a, f64>,
     squares: Array1<f64>,
@@ -33,6 +34,8 @@ impl<'a> KernelCache<'a> {
         let (rows, last_use) = (vec![None; len], vec![0; len]);
         let mut cache =
             Self { kernel, x, squares: squared_lengths(x), rows, last_use, clock: 0, free };
+        let bounded = cache.diagonal().iter().all(|value| value.abs() < 1e150);
+        require(bounded, "kernel", "below 1e150 on this data; scale the columns", kernel.kernel)?;
         if free >= len && x.ncols() >= MIN_PREFILL_COLUMNS {
             cache.prefill(&Stage::new("computing the kernel", len, watch))?;
         }

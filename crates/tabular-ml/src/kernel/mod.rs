@@ -4,6 +4,7 @@ mod cache;
 pub(crate) mod linear;
 mod smo;
 
+pub(crate) use cache::KernelCache;
 use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};

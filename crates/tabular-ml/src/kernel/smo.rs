@@ -1,11 +1,9 @@
 //! Sequential minimal optimisation, with the second-order choice of pairs from Fan, Chen and
 //! Lin, "Working Set Selection Using Second Order Information for Training Support Vector Machines".
 
-use ndarray::ArrayView2;
 use serde::{Deserialize, Serialize};
 use tipoff_core::{Stage, Watch};
 
-use super::ScaledKernel;
 use super::cache::KernelCache;
 use crate::Error;
 use crate::check::{require, require_positive};
@@ -42,7 +40,6 @@ pub(crate) struct Dual {
 pub(crate) struct Limits {
     pub tolerance: f64,
     pub max_iterations: usize,
-    pub cache_megabytes: usize,
 }
 
 impl Limits {
@@ -55,6 +52,8 @@ impl Limits {
 pub(crate) struct Solution {
     /// One for each row; those that are not 0 mark the support vectors.
     pub weights: Vec<f64>,
+    /// Each row's target less its decision value without the bias.
+    pub residual: Vec<f64>,
     pub bias: f64,
     pub iterations: usize,
     pub stop: SolverStop,
@@ -64,16 +63,11 @@ impl Dual {
     /// O(rows) a step, and O(rows × columns) more for each kernel row that is not cached.
     pub fn solve(
         self,
-        kernel: ScaledKernel,
-        x: ArrayView2<f64>,
+        cache: &mut KernelCache,
         limits: &Limits,
         watch: &dyn Watch,
     ) -> Result<Solution, Error> {
-        let mut cache = KernelCache::new(kernel, x, limits.cache_megabytes, watch)?;
         let diagonal = cache.diagonal();
-        let bounded = diagonal.iter().all(|value| value.abs() < 1e150);
-        require(bounded, "kernel", "below 1e150 on this data; scale the columns", kernel.kernel)?;
-
         let stage = Stage::new("fitting support vectors", limits.max_iterations, watch);
         let mut state = State { weights: self.start, residual: self.target, bounds: self.bounds };
         for (row, &weight) in state.weights.iter().enumerate().filter(|(_, w)| **w != 0.0) {
@@ -85,7 +79,7 @@ impl Dual {
             if iterations == limits.max_iterations {
                 break SolverStop::MaxIterations;
             }
-            if !state.step(&mut cache, &diagonal, limits.tolerance) {
+            if !state.step(cache, &diagonal, limits.tolerance) {
                 break SolverStop::Converged;
             }
             iterations += 1;
@@ -93,7 +87,13 @@ impl Dual {
                 stage.advance(STEPS_BETWEEN_REPORTS)?;
             }
         };
-        Ok(Solution { bias: state.bias(), weights: state.weights, iterations, stop })
+        Ok(Solution {
+            bias: state.bias(),
+            weights: state.weights,
+            residual: state.residual,
+            iterations,
+            stop,
+        })
     }
 }
 

@@ -1,7 +1,10 @@
 //! Logistic regression.
 
+mod dual;
+mod hessian;
 mod problem;
 mod steps;
+mod table;
 
 use ndarray::{Array1, ArrayView1, ArrayView2};
 use serde::{Deserialize, Serialize};
@@ -12,23 +15,22 @@ use crate::classifier::sigmoid;
 use crate::stored::{Format, all_bounded, require_sound};
 use crate::{Cases, Classifier, Error, Learner, SolverStop};
 use problem::Problem;
-use steps::History;
-
-/// A fit that takes more steps than this is badly conditioned, and goes on with Newton's.
-const QUASI_NEWTON_STEPS: usize = 25;
+use steps::Steps;
 
 /// Settings of logistic regression with an L2 penalty, which spares the intercept. The loss
 /// and the default `c` are scikit-learn's.
 ///
-/// The first steps are those of L-BFGS, at O(rows × columns) each. Any later ones are Newton's,
-/// solved by conjugate gradients. The table is not copied.
+/// The solver is L-BFGS, at O(rows × columns) a step, and does not copy the table. Where the steps
+/// are slow, as on correlated columns, it is preconditioned by the Hessian of a sample of the rows,
+/// at O(sample × columns × the lesser of the two). A table with more columns than rows is then copied.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct LogisticParams {
     /// The inverse of the penalty, above 0. Default 1.
     pub c: f64,
-    /// Stop once a step promises less than this fall in the mean loss. Above 0; default 1e-8.
+    /// Stop once a step promises less than this fall in the mean loss, and the last moved no
+    /// row's log-odds far. Above 0; default 1e-8.
     pub tolerance: f64,
     /// The most steps, at least 1. Default 100.
     pub max_iterations: usize,
@@ -67,28 +69,34 @@ impl LogisticParams {
         watch: &dyn Watch,
     ) -> Result<Logistic, Error> {
         let x = x.as_standard_layout();
-        let problem = Problem::new(x.view(), targets, self.c)?;
+        let (problem, mut trial) = Problem::new(x.view(), targets, self.c)?;
         let stage = Stage::new("fitting the regression", self.max_iterations, watch);
-        let (mut trial, mut history) = (problem.start(), History::default());
+        let (mut steps, goal) = (Steps::new(&problem, &trial), self.tolerance * x.nrows() as f64);
         let mut stop = SolverStop::MaxIterations;
-        for round in 0..self.max_iterations {
-            let step = match round < QUASI_NEWTON_STEPS.min(self.max_iterations / 2) {
-                true => history.step(&trial),
-                false => steps::newton(&problem, &mut trial, &stage)?,
-            };
+        if let Some(step) = dual::first_step(&problem, &trial, self.c, goal, &stage)? {
+            trial = steps.take(&trial, &step).unwrap_or(trial);
+        }
+        for left in (1..=self.max_iterations).rev() {
+            let (step, promise) = steps.next(&trial, goal, left, &stage)?;
             stage.advance(1)?;
-            if -0.5 * step.dot(&trial.gradient) < self.tolerance * problem.rows() {
-                (trial.point, stop) = (trial.point + step, SolverStop::Converged);
-                break;
-            }
-            let mut trials =
-                (0..40).map(|halvings| problem.at(&trial.point + &step * 0.5_f64.powi(halvings)));
-            let Some(lower) = trials.find(|other| other.loss < trial.loss) else {
+            if promise < goal && steps.is_settled() {
+                // The last step is not checked, so a long one, where the loss is flat, is not taken.
+                if step.iter().all(|change| change.abs() < 0.01) {
+                    trial.point += &step;
+                }
                 stop = SolverStop::Converged;
                 break;
-            };
-            history.push(&trial, &lower);
-            trial = lower;
+            }
+            match steps.take(&trial, &step) {
+                Some(lower) => trial = lower,
+                // A fall this small is lost in the rounding of the loss.
+                None if promise < 1e-12 * trial.loss.max(1.0) => {
+                    stop = SolverStop::Converged;
+                    break;
+                }
+                None if steps.failures > 1 => break,
+                None => {}
+            }
         }
         let (coefficients, intercept) = problem.unscaled(&trial.point);
         Ok(Logistic(Parts { format: Format::default(), coefficients, intercept, stop }))
@@ -120,6 +128,13 @@ impl TryFrom<Parts> for Logistic {
 }
 
 impl Logistic {
+    /// The model that reads each cell as `slope` × cell + `offset`.
+    pub(crate) fn after(mut self, slope: f64, offset: f64) -> Self {
+        self.0.intercept += offset * self.0.coefficients.iter().sum::<f64>();
+        self.0.coefficients.iter_mut().for_each(|coefficient| *coefficient *= slope);
+        self
+    }
+
     /// The change in log-odds for one unit of each column.
     pub fn coefficients(&self) -> &[f64] {
         &self.0.coefficients

@@ -2,23 +2,24 @@
 //! are read. That changes how well the steps are conditioned, and not the optimum.
 
 use fearless_simd::{Level, dispatch};
-use ndarray::{Array1, ArrayView2, s};
+use ndarray::{Array1, Array2, ArrayView2, aview1, s};
 use rayon::prelude::*;
 
+use super::table::{GROUP, add_rows, add_terms, aligned, centred_dot, group, padded};
 use crate::Error;
 use crate::check::require_finite;
+use crate::classifier::{log_odds, sigmoid};
 
 /// Rows in one piece of work. It is fixed, so that threads cannot change rounding.
 const BLOCK: usize = 2048;
-const LANES: usize = 16;
 
 pub(super) struct Problem<'a> {
     cells: &'a [f64],
     targets: &'a [f64],
-    centres: Vec<f64>,
+    centres: Array1<f64>,
     /// With one more for the intercept, as the penalties and every point have.
-    scales: Array1<f64>,
-    penalties: Array1<f64>,
+    pub scales: Array1<f64>,
+    pub penalties: Array1<f64>,
 }
 
 /// A point, with its loss and gradient.
@@ -26,143 +27,165 @@ pub(super) struct Trial {
     pub point: Array1<f64>,
     pub loss: f64,
     pub gradient: Array1<f64>,
-    /// The second derivative of each row's loss.
-    pub curvatures: Vec<f64>,
+    /// Each row's log-odds.
+    pub margins: Vec<f64>,
+    /// The sum of the second derivatives of the rows' losses.
+    pub curvature: f64,
 }
 
 impl<'a> Problem<'a> {
-    /// `x` has a row and a column, in standard layout.
-    pub fn new(x: ArrayView2<'a, f64>, targets: &'a [f64], c: f64) -> Result<Self, Error> {
-        let (cells, rows) = (x.to_slice().unwrap_or_default(), x.nrows() as f64);
-        let first = &cells[..x.ncols()];
-        let (mut sums, mut squares) = (vec![0.0; first.len()], vec![0.0; first.len()]);
-        dispatch!(Level::new(), _ => for row in cells.chunks_exact(first.len()) {
-            for ((sum, square), (value, origin)) in sums.iter_mut().zip(&mut squares).zip(row.iter().zip(first)) {
-                (*sum, *square) = (*sum + (value - origin), *square + (value - origin).powi(2));
-            }
+    /// The problem, and its best point at which only the intercept is not zero. One pass gives
+    /// both. `x` has a row and a column, in standard layout.
+    pub fn new(x: ArrayView2<'a, f64>, targets: &'a [f64], c: f64) -> Result<(Self, Trial), Error> {
+        let (cells, rows, columns) =
+            (x.to_slice().unwrap_or_default(), x.nrows() as f64, x.ncols());
+        let origins = aligned(cells[..columns].to_vec());
+        let first = origins.as_slice().unwrap_or_default();
+        let mut moments = [(); 3].map(|()| aligned(vec![0.0; columns]));
+        let [sums, squares, hits] =
+            moments.each_mut().map(|own| own.as_slice_mut().unwrap_or_default());
+        dispatch!(Level::new(), _ => for (index, targets) in targets.chunks(GROUP).enumerate() {
+            let (rows, present) = (group(cells, columns, index * GROUP), padded(&[1.0; GROUP][..targets.len()]));
+            add_rows(sums, rows, first, present);
+            add_rows(hits, rows, first, padded(targets));
+            add_terms(squares, rows, first, |row, value| present[row] * value * value);
         });
+        let [sums, squares, hits] = moments;
         // Moments this small vouch for every cell, which saves a pass.
         if !squares.iter().zip(first).all(|(square, origin)| square.sqrt() + origin.abs() < 1e99) {
             require_finite(x)?;
         }
-        let centres = sums.iter().zip(first).map(|(sum, origin)| origin + sum / rows).collect();
-        let variance =
-            |(sum, square): (&f64, &f64)| (square / rows - (sum / rows).powi(2)).max(0.0);
-        let scales =
-            sums.iter().zip(&squares).map(|moments| (variance(moments) + 1.0 / (c * rows)).sqrt());
-        let penalties =
-            scales.clone().map(|scale| 1.0 / (c * scale * scale)).chain([0.0]).collect();
-        Ok(Self { cells, targets, centres, scales: scales.chain([1.0]).collect(), penalties })
+        let means = sums / rows;
+        let variances = (squares / rows - means.pow2()).mapv(|own| own.max(0.0));
+        let scales = (variances + 1.0 / (c * rows)).sqrt();
+        let penalties = scales.iter().map(|scale| 1.0 / (c * scale * scale)).chain([0.0]).collect();
+
+        let positives = aview1(targets).sum();
+        let share = (positives / rows).clamp(1e-9, 1.0 - 1e-9);
+        let slopes = (&means * positives - hits) / &scales;
+        let mut point = Array1::zeros(columns + 1);
+        point[columns] = log_odds(share);
+        let start = Trial {
+            margins: vec![point[columns]; targets.len()],
+            point,
+            loss: -positives * share.ln() - (rows - positives) * (-share).ln_1p(),
+            gradient: slopes.into_iter().chain([share * rows - positives]).collect(),
+            curvature: rows * share * (1.0 - share),
+        };
+        let (centres, scales) =
+            (aligned((means + aview1(first)).to_vec()), scales.into_iter().chain([1.0]).collect());
+        Ok((Self { cells, targets, centres, scales, penalties }, start))
     }
 
-    pub fn rows(&self) -> f64 {
-        self.targets.len() as f64
+    pub fn rows(&self) -> usize {
+        self.targets.len()
     }
 
-    /// The best point at which only the intercept is not zero.
-    pub fn start(&self) -> Trial {
-        let share = (self.targets.iter().sum::<f64>() / self.rows()).clamp(1e-9, 1.0 - 1e-9);
-        let mut point = Array1::zeros(self.scales.len());
-        point[self.centres.len()] = crate::classifier::log_odds(share);
-        self.at(point)
+    pub fn centres(&self) -> &[f64] {
+        self.centres.as_slice().unwrap_or_default()
+    }
+
+    /// Each row as it was given, with its target.
+    pub fn cases(&self) -> impl Iterator<Item = (&[f64], f64)> {
+        self.cells.chunks_exact(self.centres.len()).zip(self.targets.iter().copied())
     }
 
     /// The coefficients and the intercept on the columns as they were given.
     pub fn unscaled(&self, point: &Array1<f64>) -> (Vec<f64>, f64) {
         let coefficients = (point / &self.scales).slice_move(s![..-1]);
-        let intercept =
-            point[self.centres.len()] - coefficients.dot(&ndarray::aview1(&self.centres));
+        let intercept = point[self.centres.len()] - coefficients.dot(&self.centres);
         (coefficients.to_vec(), intercept)
     }
 
+    /// Some rows, centred, followed by a 1, and multiplied by their own and the columns' factors.
+    pub fn weighted(&self, rows: &[(usize, f64)], factors: &Array1<f64>) -> Array2<f64> {
+        let (columns, factors) = (self.centres.len(), (factors / &self.scales).to_vec());
+        let mut cells = Vec::with_capacity(rows.len() * (columns + 1));
+        for &(row, weight) in rows {
+            let centred =
+                self.cells[row * columns..].iter().zip(self.centres()).map(|(a, b)| a - b);
+            cells.extend(centred.zip(&factors).map(|(value, factor)| weight * factor * value));
+            cells.push(weight * factors[columns]);
+        }
+        Array2::from_shape_vec((rows.len(), columns + 1), cells).expect("each row was pushed")
+    }
+
+    /// Reads the table once.
     pub fn at(&self, point: Array1<f64>) -> Trial {
-        let mut curvatures = vec![0.0; self.targets.len()];
-        let (loss, gradient) = self.pass(&point, &mut curvatures, |first, margins, curvatures| {
-            // One logarithm serves a run of rows, whose factors are each at most 2.
-            let (mut loss, mut product) = (0.0, 1.0);
-            for ((margin, curvature), target) in
-                margins.iter_mut().zip(curvatures).zip(&self.targets[first..])
-            {
-                let odds = (-margin.abs()).exp();
-                (loss, product) =
-                    (loss + (margin.max(0.0) - *margin * target), product * (1.0 + odds));
-                let likelier = 1.0 / (1.0 + odds);
-                *curvature = (odds * likelier * likelier).max(1e-12);
-                *margin =
-                    std::hint::select_unpredictable(*margin < 0.0, odds, 1.0) * likelier - target;
-            }
-            loss + product.ln()
-        });
-        let loss = loss + 0.5 * (&self.penalties * &point).dot(&point);
-        Trial { point, loss, gradient, curvatures }
-    }
-
-    /// The Hessian at `trial`, times `direction`.
-    pub fn bend(&self, trial: &mut Trial, direction: &Array1<f64>) -> Array1<f64> {
-        let weigh = |_, margins: &mut [f64], curvatures: &mut [f64]| {
-            margins
-                .iter_mut()
-                .zip(curvatures)
-                .for_each(|(margin, curvature)| *margin *= *curvature);
-            0.0
-        };
-        self.pass(direction, &mut trial.curvatures, weigh).1
-    }
-
-    /// Reads the table once. `weigh` gets a run of rows: the number of the first, their margins
-    /// under `point`, which it turns into weights, and their `curvatures`. Returns the sum of what
-    /// it returns, and the weighted sum of the rows plus the penalty's gradient.
-    fn pass(
-        &self,
-        point: &Array1<f64>,
-        curvatures: &mut [f64],
-        weigh: impl Fn(usize, &mut [f64], &mut [f64]) -> f64 + Sync,
-    ) -> (f64, Array1<f64>) {
-        let (columns, weights) = (self.centres.len(), (point / &self.scales).to_vec());
+        let (centres, columns) = (self.centres(), self.centres.len());
+        let weights = aligned((&point / &self.scales).to_vec());
+        let (weights, intercept) =
+            (&weights.as_slice().unwrap_or_default()[..columns], weights[columns]);
         // A run stays in the cache between its two readings.
-        let run = (4096 / columns).clamp(4, 64);
-        let block = |(index, curvatures): (usize, &mut [f64])| {
-            let (mut total, mut sums, mut margins) = (0.0, vec![0.0; columns + 1], Vec::new());
-            dispatch!(Level::new(), _ => for (at, curvatures) in curvatures.chunks_mut(run).enumerate() {
+        let run = (2048 / columns).clamp(1, 64).next_multiple_of(GROUP);
+        let block = |(index, margins): (usize, &mut [f64])| {
+            let (mut all, mut errors) = (aligned(vec![0.0; columns + 3]), [0.0; 64]);
+            let (sums, mut totals) =
+                (&mut all.as_slice_mut().unwrap_or_default()[..columns], [0.0; 3]);
+            dispatch!(Level::new(), simd => for (at, margins) in margins.chunks_mut(run).enumerate() {
                 let first = index * BLOCK + at * run;
-                let rows = self.cells[first * columns..].chunks_exact(columns).take(curvatures.len());
-                margins.clear();
-                for row in rows.clone() {
-                    margins.push(centred_dot(row, &self.centres, &weights) + weights[columns]);
+                for (margin, row) in margins.iter_mut().zip(self.cells[first * columns..].chunks_exact(columns)) {
+                    *margin = centred_dot(simd, row, centres, weights) + intercept;
                 }
-                total += weigh(first, &mut margins, curvatures);
-                for (row, weight) in rows.zip(&margins) {
-                    for (sum, (value, centre)) in sums.iter_mut().zip(row.iter().zip(&self.centres)) {
-                        *sum += weight * (value - centre);
-                    }
-                    sums[columns] += weight;
+                let errors = &mut errors[..margins.len()];
+                add_losses(&mut totals, margins, &self.targets[first..], errors);
+                for (at, errors) in errors.chunks(GROUP).enumerate() {
+                    let rows = group(self.cells, columns, first + at * GROUP);
+                    add_rows(sums, rows, centres, padded(errors));
                 }
             });
-            (total, Array1::from(sums))
+            all.slice_mut(s![columns..]).assign(&aview1(&totals));
+            all
         };
-        let parts: Vec<_> = curvatures.par_chunks_mut(BLOCK).enumerate().map(block).collect();
-        let zero = (0.0, Array1::zeros(columns + 1));
-        let (total, sums) =
-            parts.into_iter().fold(zero, |all, part| (all.0 + part.0, all.1 + part.1));
-        (total, sums / &self.scales + &self.penalties * point)
+        let mut margins = vec![0.0; self.rows()];
+        let parts: Vec<_> = margins.par_chunks_mut(BLOCK).enumerate().map(block).collect();
+        let sums = parts.into_iter().fold(Array1::zeros(columns + 3), |all, part| all + part);
+        let pull = &self.penalties * &point;
+        Trial {
+            loss: sums[columns + 1] + 0.5 * pull.dot(&point),
+            curvature: sums[columns + 2],
+            gradient: &sums.slice(s![..=columns]) / &self.scales + pull,
+            point,
+            margins,
+        }
+    }
+
+    /// The multiple of the step between two trials at which the loss is about least. The margins
+    /// are linear along it, so the table is not read.
+    pub fn best_length(&self, from: &Trial, to: &Trial) -> f64 {
+        let step = &to.point - &from.point;
+        let pull = &self.penalties * &step;
+        let penalty = (pull.dot(&from.point), pull.dot(&step));
+        let derivatives = |length: f64| {
+            let rows = from.margins.iter().zip(&to.margins).zip(self.targets);
+            rows.fold(
+                (penalty.0 + length * penalty.1, penalty.1),
+                |sums, ((start, end), target)| {
+                    let (gain, chance) = (end - start, sigmoid(start + length * (end - start)));
+                    (
+                        sums.0 + (chance - target) * gain,
+                        sums.1 + chance * (1.0 - chance) * gain * gain,
+                    )
+                },
+            )
+        };
+        crate::line::minimum(-1e-2 * step.dot(&from.gradient), derivatives)
     }
 }
 
+/// Adds the rows' errors, losses and second derivatives to `totals`, and keeps each error.
 #[inline(always)]
-fn centred_dot(row: &[f64], centres: &[f64], weights: &[f64]) -> f64 {
-    let [row, centres, weights] =
-        [row, centres, &weights[..row.len()]].map(<[f64]>::as_chunks::<LANES>);
-    let mut sums = [0.0; LANES];
-    for ((row, centres), weights) in row.0.iter().zip(centres.0).zip(weights.0) {
-        sums = std::array::from_fn(|i| sums[i] + (row[i] - centres[i]) * weights[i]);
+fn add_losses(totals: &mut [f64; 3], margins: &[f64], targets: &[f64], errors: &mut [f64]) {
+    // One logarithm serves a run of rows, whose factors are each at most 2.
+    let mut product = 1.0;
+    for ((&margin, target), error) in margins.iter().zip(targets).zip(errors) {
+        let odds = (-margin.abs()).exp();
+        let likelier = 1.0 / (1.0 + odds);
+        *error = std::hint::select_unpredictable(margin < 0.0, odds, 1.0) * likelier - target;
+        product *= 1.0 + odds;
+        totals[0] += *error;
+        totals[1] += margin.max(0.0) - margin * target;
+        totals[2] += odds * likelier * likelier;
     }
-    let rest = row
-        .1
-        .iter()
-        .zip(centres.1)
-        .zip(weights.1)
-        .map(|((value, centre), weight)| (value - centre) * weight);
-    let quarters: [f64; 4] =
-        std::array::from_fn(|i| (sums[i] + sums[i + 8]) + (sums[i + 4] + sums[i + 12]));
-    rest.sum::<f64>() + ((quarters[0] + quarters[2]) + (quarters[1] + quarters[3]))
+    totals[1] += product.ln();
 }

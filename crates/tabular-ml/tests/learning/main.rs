@@ -6,6 +6,7 @@ mod conformance;
 mod data;
 mod evaluate;
 mod evolve;
+mod linear;
 mod pipeline;
 mod prepare;
 mod rivals;
