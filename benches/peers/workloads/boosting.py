@@ -35,11 +35,13 @@ def read_table(folder: Path, name: str) -> tuple[Any, Any]:
     return table[:, :-1].copy(), table[:, -1].copy()
 
 
-def fit_xgboost(x: Any, y: Any, settings: dict[str, Any], count: int = 1) -> Any:
+def fit_xgboost(
+    x: Any, y: Any, settings: dict[str, Any], count: int = 1, rounds: int = ROUNDS
+) -> Any:
     import xgboost as xgb
 
     settings = {"objective": "binary:logistic", "nthread": count, **settings}
-    return xgb.train(settings, xgb.QuantileDMatrix(x, y, nthread=count), ROUNDS)
+    return xgb.train(settings, xgb.QuantileDMatrix(x, y, nthread=count), rounds)
 
 
 def xgboost(folder: Path) -> Timed:

@@ -26,10 +26,25 @@ def blobs(rows: int, columns: int) -> Tables:
     return {"x": x[:rows], "y": y[:rows, None], "queries": x[rows:]}
 
 
+def labels(x: Any, draw: np.random.Generator) -> Any:
+    z = x[:, :5].sum(1) + 2 * x[:, 0] * x[:, 1] + draw.logistic(size=len(x))
+    return z[:, None] > 0
+
+
 def table(rows: int, columns: int) -> Tables:
     x = rng().normal(size=(rows, columns))
-    z = x[:, :5].sum(1) + 2 * x[:, 0] * x[:, 1] + rng().logistic(size=rows)
-    return {"x": x, "y": z[:, None] > 0}
+    return {"x": x, "y": labels(x, rng())}
+
+
+def cases(rows: int, columns: int, correlation: float = 0) -> Tables:
+    """A table to fit, and 5,000 new rows. Neighbouring columns have this correlation."""
+    draw = rng()
+    x = draw.normal(size=(rows + 5000, columns))
+    for column in range(1, columns if correlation else 0):
+        x[:, column] *= np.sqrt(1 - correlation**2)
+        x[:, column] += correlation * x[:, column - 1]
+    y = labels(x, draw)
+    return {"x": x[:rows], "y": y[:rows], "new_x": x[rows:], "new_y": y[rows:]}
 
 
 def sphere(rows: int) -> Tables:
@@ -77,7 +92,7 @@ def linkage(method: str, x: Any, **_: Any) -> Any:
 def classifier(path: str, folder: Path, **settings: Any) -> Timed:
     x, y = read(folder, "x"), read(folder, "y").ravel()
     seconds, model = best_time(lambda: sklearn(path, **settings).fit(x, y))
-    return seconds, model.score(x, y)
+    return seconds, model.score(read(folder, "new_x"), read(folder, "new_y").ravel())
 
 
 def forest(folder: Path) -> Timed:
@@ -113,8 +128,8 @@ def call(work: Callable[..., Any], *arguments: Any) -> Callable[[Path], Timed]:
     return partial(on_tables, partial(work, *arguments))
 
 
-def kiddo(count: int, folder: Path) -> Timed:
-    seconds, result = ours(folder, "on", "kiddo", count)
+def kiddo(task: str, setting: float, folder: Path) -> Timed:
+    seconds, result = ours(folder, "kiddo", task, setting)
     return seconds, result
 
 
@@ -183,7 +198,7 @@ def write_narrow(rows: int, tested: int, folder: Path) -> None:
 def write_booster(folder: Path) -> None:
     write_narrow(20_000, 100_000, folder)
     model = boosting.fit_xgboost(
-        *boosting.read_table(folder, "train"), boosting.SETTINGS
+        *boosting.read_table(folder, "train"), boosting.SETTINGS, rounds=300
     )
     model.save_model(folder / "theirs.json")
 
@@ -215,19 +230,43 @@ WORKLOADS = [
             f"DBSCAN, 200,000 × {columns}, radius {radius}",
             partial(blobs, 200_000, columns),
             ("dbscan", {"radius": radius}),
-            {"PyPI's dbscan": call(grid_dbscan, radius)},
-            # It misses a few points that scikit-learn and we find.
+            {"PyPI's dbscan": call(grid_dbscan, radius)}
+            | ({"a loop over kiddo": partial(kiddo, "dbscan", radius)} if few else {}),
+            # PyPI's misses a few points that scikit-learn and we find.
             0.005,
         )
-        for columns, radius in [(3, 1.2), (2, 0.3), (2, 0.05), (3, 0.2)]
+        # The loop visits every pair of neighbours, so it is a rival only where they are few.
+        for columns, radius, few in [
+            (3, 1.2, False),
+            (2, 0.3, False),
+            (2, 0.05, True),
+            (3, 0.2, True),
+        ]
+    ),
+    workload(
+        "DBSCAN, 50,000 × 5, radius 1",
+        partial(blobs, 50_000, 5),
+        ("dbscan", {"radius": 1}),
+        {
+            "PyPI's dbscan": call(grid_dbscan, 1),
+            "a loop over kiddo": partial(kiddo, "dbscan", 1),
+        },
+        0.005,
     ),
     *(
         workload(
-            f"Nearest {count}, 200,000 × 2",
-            partial(blobs, 200_000, 2),
+            f"Nearest {count}, {rows:,} × {columns}",
+            partial(blobs, rows, columns),
             ("nearest", count),
-            {"kiddo": partial(kiddo, count)},
+            {"kiddo": partial(kiddo, "nearest", count)},
         )
+        for rows, columns in [
+            (200_000, 2),
+            (100_000, 3),
+            (50_000, 5),
+            (20_000, 8),
+            (20_000, 16),
+        ]
         for count in (1, 10)
     ),
     *(
@@ -277,27 +316,32 @@ WORKLOADS = [
     ),
     *(
         workload(
-            f"Logistic, {rows:,} × {columns:,}",
-            partial(table, rows, columns),
+            f"Logistic, {rows:,} × {columns:,}"
+            + (", correlated" if correlation else ""),
+            partial(cases, rows, columns, correlation),
             ("logistic", {}),
             {"scikit-learn": partial(classifier, "linear_model.LogisticRegression")},
-            0.001,
+            # scikit-learn stops short of the optimum.
+            0.005,
         )
-        for rows, columns in [(20_000, 500), (200_000, 50), (300, 3000)]
+        for rows, columns, correlation in [
+            (20_000, 500, 0),
+            (200_000, 50, 0),
+            (300, 3000, 0),
+            (1000, 3000, 0),
+            (20_000, 100, 0.95),
+        ]
     ),
     *(
         workload(
             f"Linear SVM, {rows:,} × {columns}, against the {loss.replace('_', ' ')} loss",
-            partial(table, rows, columns),
+            partial(cases, rows, columns),
             ("svm", {"kernel": "linear"}),
             {"liblinear": partial(classifier, "svm.LinearSVC", loss=loss)},
-            0.01,
+            0.01 if loss == "hinge" else 0.03,
         )
-        for rows, columns, loss in [
-            (5000, 20, "hinge"),
-            (5000, 20, "squared_hinge"),
-            (50_000, 8, "hinge"),
-        ]
+        for rows, columns in [(5000, 20), (50_000, 8), (2000, 400)]
+        for loss in ("hinge", "squared_hinge")
     ),
     workload(
         "Prediction, 100,000 rows, a forest of 20",
@@ -307,7 +351,7 @@ WORKLOADS = [
         0.01,
     ),
     Workload(
-        "Prediction, 100,000 rows, 200 boosted trees",
+        "Prediction, 100,000 rows, 300 boosted trees",
         1,
         write_booster,
         ["import"],

@@ -2,6 +2,7 @@
 //!
 //! `workloads FOLDER TASK ARGUMENTS` prints `[seconds, result]` as JSON.
 
+mod bare_kiddo;
 mod learning;
 mod shapes;
 mod untuned;
@@ -77,6 +78,7 @@ fn run(arguments: &[&str]) -> Result {
             &tipoff::persistence::Wasserstein::default().order(order.parse()?),
         ),
         ["on", task, settings] => untuned::run(folder, task, settings),
+        ["kiddo", task, setting] => bare_kiddo::run(folder, task, setting),
         ["bottleneck"] => shapes::distance(folder, &tipoff::persistence::Bottleneck::default()),
         ["boost", settings] => learning::boost(folder, settings),
         ["import"] => learning::import(folder),

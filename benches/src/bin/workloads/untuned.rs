@@ -1,9 +1,7 @@
 //! Clustering, neighbours, classifiers and Rips, each on the table `x`.
 
-use std::num::NonZero;
 use std::path::Path;
 
-use kiddo::{ImmutableKdTree, SquaredEuclidean};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use tipoff::mapper::cluster::{
@@ -26,8 +24,8 @@ fn lengths(diagrams: &[Diagram]) -> Value {
     json!(diagrams.iter().map(total).collect::<Vec<_>>())
 }
 
-fn labels(folder: &Path) -> Result<Vec<bool>> {
-    Ok(read(folder, "y")?.iter().map(|&label| label > 0.0).collect())
+fn labels(folder: &Path, name: &str) -> Result<Vec<bool>> {
+    Ok(read(folder, name)?.iter().map(|&label| label > 0.0).collect())
 }
 
 fn timed<P: DeserializeOwned, T>(
@@ -40,15 +38,16 @@ fn timed<P: DeserializeOwned, T>(
     Ok(json!([seconds, result(done)?]))
 }
 
-/// The share of its rows that a model gets right.
+/// The share of new rows that a model gets right.
 fn classify<P: Learner + DeserializeOwned>(
     folder: &Path,
     x: ArrayView2<f64>,
     settings: &str,
 ) -> Result {
-    let y = labels(folder)?;
+    let y = labels(folder, "y")?;
     let fit = |params: &P| Ok(params.fit(Cases::new(x.view(), &y))?);
-    timed(settings, fit, |model| accuracy(model.probabilities(x)?.iter(), &y))
+    let (new_x, new_y) = (read(folder, "new_x")?, labels(folder, "new_y")?);
+    timed(settings, fit, |model| accuracy(model.probabilities(new_x.view())?.iter(), &new_y))
 }
 
 fn accuracy<'a>(chances: impl Iterator<Item = &'a f64>, labels: &[bool]) -> Result {
@@ -71,37 +70,11 @@ pub fn run(folder: &Path, task: &str, settings: &str) -> Result {
             },
         ),
         "nearest" => {
+            let queries = read(folder, "queries")?;
             let search = |&count: &usize| {
                 let index = NeighbourIndex::new(x, Metric::Euclidean)?;
-                let found =
-                    index.nearest_each_with(read(folder, "queries")?.view(), count, unwatched)?;
-                Ok(found.iter().map(|own| own[count - 1].distance).sum::<f64>())
-            };
-            timed(settings, search, plain)
-        }
-        "kiddo" => {
-            let search = |&count: &NonZero<usize>| {
-                let tree = ImmutableKdTree::<f64, 2>::new_from_slice(
-                    x.as_slice().ok_or("layout")?.as_chunks().0,
-                )
-                .map_err(|error| format!("{error:?}"))?;
-                let last = |at: &[f64; 2]| match count.get() {
-                    1 => tree.query(at).nearest_one::<SquaredEuclidean<f64>>().execute().distance,
-                    _ => {
-                        tree.query(at).nearest_n::<SquaredEuclidean<f64>>(count).execute()
-                            [count.get() - 1]
-                            .distance
-                    }
-                };
-                let queries = read(folder, "queries")?;
-                Ok(queries
-                    .as_slice()
-                    .ok_or("layout")?
-                    .as_chunks()
-                    .0
-                    .iter()
-                    .map(|at| last(at).sqrt())
-                    .sum::<f64>())
+                let found = index.nearest_each_with(queries.view(), count, unwatched)?;
+                Ok(found.column(count - 1).iter().map(|last| last.distance).sum::<f64>())
             };
             timed(settings, search, plain)
         }
@@ -127,7 +100,7 @@ pub fn run(folder: &Path, task: &str, settings: &str) -> Result {
         "logistic" => classify::<LogisticParams>(folder, x, settings),
         "svm" => classify::<SvmParams>(folder, x, settings),
         "forest" => {
-            let y = labels(folder)?;
+            let y = labels(folder, "y")?;
             let forest =
                 serde_json::from_str::<ForestParams>(settings)?.fit(Cases::new(x.view(), &y))?;
             timed("null", |()| Ok(forest.probabilities(x)?), |chances| accuracy(chances.iter(), &y))
