@@ -89,10 +89,22 @@ def linkage(method: str, x: Any, **_: Any) -> Any:
     return import_module("fastcluster").linkage_vector(x, method)[:, 2].sum()
 
 
-def classifier(path: str, folder: Path, **settings: Any) -> Timed:
+def accuracy(model: Any, folder: Path) -> Any:
+    return model.score(read(folder, "new_x"), read(folder, "new_y").ravel())
+
+
+def linear_svm(loss: str, folder: Path) -> Timed:
     x, y = read(folder, "x"), read(folder, "y").ravel()
-    seconds, model = best_time(lambda: sklearn(path, **settings).fit(x, y))
-    return seconds, model.score(read(folder, "new_x"), read(folder, "new_y").ravel())
+    seconds, model = best_time(lambda: sklearn("svm.LinearSVC", loss=loss).fit(x, y))
+    return seconds, accuracy(model, folder)
+
+
+def logistic(folder: Path) -> Timed:
+    """Timed at its defaults. They stop short of the optimum, so a closer fit gives the result."""
+    x, y = read(folder, "x"), read(folder, "y").ravel()
+    make = partial(sklearn, "linear_model.LogisticRegression")
+    seconds, _ = best_time(lambda: make().fit(x, y))
+    return seconds, accuracy(make(tol=1e-9, max_iter=10_000).fit(x, y), folder)
 
 
 def forest(folder: Path) -> Timed:
@@ -320,9 +332,8 @@ WORKLOADS = [
             + (", correlated" if correlation else ""),
             partial(cases, rows, columns, correlation),
             ("logistic", {}),
-            {"scikit-learn": partial(classifier, "linear_model.LogisticRegression")},
-            # scikit-learn stops short of the optimum.
-            0.005,
+            {"scikit-learn": logistic},
+            0.001,
         )
         for rows, columns, correlation in [
             (20_000, 500, 0),
@@ -337,7 +348,7 @@ WORKLOADS = [
             f"Linear SVM, {rows:,} × {columns}, against the {loss.replace('_', ' ')} loss",
             partial(cases, rows, columns),
             ("svm", {"kernel": "linear"}),
-            {"liblinear": partial(classifier, "svm.LinearSVC", loss=loss)},
+            {"liblinear": partial(linear_svm, loss)},
             0.01 if loss == "hinge" else 0.03,
         )
         for rows, columns in [(5000, 20), (50_000, 8), (2000, 400)]

@@ -86,6 +86,20 @@ pub(crate) fn pick<T: Copy>(values: &[T], rows: &[usize]) -> Vec<T> {
     rows.iter().map(|&row| values[row]).collect()
 }
 
+/// The rows that pass `keep`. There is no branch on it, which is quicker where it holds at random.
+pub(crate) fn rows_where(
+    rows: impl ExactSizeIterator<Item = usize>,
+    mut keep: impl FnMut(usize) -> bool,
+) -> Vec<usize> {
+    let (mut kept, mut count) = (vec![0; rows.len()], 0);
+    for row in rows {
+        kept[count] = row;
+        count += usize::from(keep(row));
+    }
+    kept.truncate(count);
+    kept
+}
+
 /// The rows that share each key, in order of key and then of row.
 pub(crate) fn rows_by_key<K: Ord>(rows: usize, key: impl Fn(usize) -> K) -> Vec<Vec<usize>> {
     let mut order: Vec<usize> = (0..rows).collect();

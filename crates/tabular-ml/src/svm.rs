@@ -4,7 +4,7 @@ use ndarray::{Array1, Array2, ArrayView2, Axis, aview1};
 use serde::{Deserialize, Serialize};
 use tipoff_core::{Stage, Watch, setters};
 
-use crate::cases::{count_positive, pick};
+use crate::cases::{count_positive, pick, rows_where};
 use crate::check::{require_finite, require_positive, require_queries, require_within};
 use crate::evaluate::{Fold, FoldParams};
 use crate::kernel::{Dual, KernelCache, Limits, ScaledKernel, linear};
@@ -207,7 +207,7 @@ impl Machine {
         bias: f64,
         stop: SolverStop,
     ) -> Self {
-        let rows: Vec<usize> = (0..x.nrows()).filter(|&row| weights[row] != 0.0).collect();
+        let rows = rows_where(0..x.nrows(), |row| weights[row] != 0.0);
         let mut support = Array2::zeros((rows.len(), x.ncols()));
         support.outer_iter_mut().zip(&rows).for_each(|(mut own, &row)| own.assign(&x.row(row)));
         Self { kernel, support, weights: pick(weights, &rows), bias, stop, normal: None }

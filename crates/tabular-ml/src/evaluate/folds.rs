@@ -3,7 +3,7 @@ use serde::{Deserialize, Serialize};
 use tipoff_core::{Stream, setters, stream};
 
 use crate::Error;
-use crate::cases::require_both_classes;
+use crate::cases::{require_both_classes, rows_where};
 use crate::check::{require, require_at_least, require_size};
 
 /// Settings of cross-validation.
@@ -103,7 +103,9 @@ impl FoldParams {
         for repeat in 0..repeats {
             let part = deal(&members, labels, parts, &mut stream(self.seed, repeat as u64));
             let mut add = |index, train: &dyn Fn(usize) -> bool, test: &dyn Fn(usize) -> bool| {
-                let [train, test] = [train, test].map(|side| rows_where(rows, side));
+                let [mut train, mut test] = [train, test].map(|side| rows_where(0..rows, side));
+                train.shrink_to_fit();
+                test.shrink_to_fit();
                 if !test.is_empty() && train.iter().any(|&row| labels[row] != labels[train[0]]) {
                     all.push(Fold { repeat, index, train, test });
                 }
@@ -129,16 +131,6 @@ impl FoldParams {
         require_at_least("folds with both classes to learn from", 1, all.len())?;
         Ok(all)
     }
-}
-
-/// The rows that pass `keep`. There is no branch on it, as it is true at random.
-fn rows_where(rows: usize, keep: &dyn Fn(usize) -> bool) -> Vec<usize> {
-    let (mut kept, mut count) = (vec![0; rows], 0);
-    for row in 0..rows {
-        kept[count] = row;
-        count += usize::from(keep(row));
-    }
-    kept[..count].to_vec()
 }
 
 /// Each row's part. Large groups go first, each to where its classes are scarcest.

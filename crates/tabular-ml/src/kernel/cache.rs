@@ -1,12 +1,14 @@
 use std::sync::Arc;
 
-use ndarray::{Array1, ArrayView2, Axis};
+use fearless_simd::{Level, dispatch};
+use ndarray::{Array1, Array2, ArrayView2, Axis};
 use rayon::prelude::*;
 use tipoff_core::{Stage, Watch};
 
 use super::{BLOCK_ROWS, ScaledKernel, squared_lengths};
 use crate::Error;
 use crate::check::require;
+use crate::gram::add_scaled;
 
 /// From this many columns on, matrix products for all rows beat computing the needed ones singly.
 const MIN_PREFILL_COLUMNS: usize = 16;
@@ -15,6 +17,8 @@ const MIN_PREFILL_COLUMNS: usize = 16;
 pub(crate) struct KernelCache<'a> {
     kernel: ScaledKernel,
     x: ArrayView2<'a, f64>,
+    /// `x` transposed, made when a row is first computed alone.
+    columns: Option<Array2<f64>>,
     squares: Array1<f64>,
     rows: Vec<Option<Arc<[f64]>>>,
     last_use: Vec<u64>,
@@ -32,8 +36,16 @@ impl<'a> KernelCache<'a> {
         let len = x.nrows();
         let free = (megabytes.saturating_mul(1 << 20) / (size_of::<f64>() * len.max(1))).max(2);
         let (rows, last_use) = (vec![None; len], vec![0; len]);
-        let mut cache =
-            Self { kernel, x, squares: squared_lengths(x), rows, last_use, clock: 0, free };
+        let mut cache = Self {
+            kernel,
+            x,
+            columns: None,
+            squares: squared_lengths(x),
+            rows,
+            last_use,
+            clock: 0,
+            free,
+        };
         let bounded = cache.diagonal().iter().all(|value| value.abs() < 1e150);
         require(bounded, "kernel", "below 1e150 on this data; scale the columns", kernel.kernel)?;
         if free >= len && x.ncols() >= MIN_PREFILL_COLUMNS {
@@ -71,7 +83,14 @@ impl<'a> KernelCache<'a> {
                 self.rows[oldest] = None;
             }
         }
-        let (dots, square) = (self.x.dot(&self.x.row(index)), self.squares[index]);
+        let columns =
+            self.columns.get_or_insert_with(|| self.x.t().as_standard_layout().into_owned());
+        let (mut dots, square) = (vec![0.0; self.rows.len()], self.squares[index]);
+        dispatch!(Level::new(), _ => for (column, &cell) in columns.outer_iter().zip(self.x.row(index)) {
+            if cell != 0.0 {
+                add_scaled(&mut dots, cell, column.as_slice().unwrap_or_default());
+            }
+        });
         let value = |(&dot, other)| self.kernel.value(dot, square + other);
         Arc::clone(self.rows[index].insert(dots.iter().zip(&self.squares).map(value).collect()))
     }

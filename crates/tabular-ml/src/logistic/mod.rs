@@ -29,8 +29,8 @@ use steps::Steps;
 pub struct LogisticParams {
     /// The inverse of the penalty, above 0. Default 1.
     pub c: f64,
-    /// Stop once a step promises less than this fall in the mean loss, and the last moved no
-    /// row's log-odds far. Above 0; default 1e-8.
+    /// Stop once a step promises less than this fall in the mean loss, unless an outlier is holding
+    /// the steps back. Above 0; default 1e-8.
     pub tolerance: f64,
     /// The most steps, at least 1. Default 100.
     pub max_iterations: usize,

@@ -35,11 +35,20 @@ pub(super) struct Steps<'a> {
     promises: Vec<f64>,
     /// Steps in a row that did not lower the loss.
     pub failures: usize,
-    /// Whether the last step still moved some row's log-odds far. An outlier whose loss is dying
+    /// Whether the last step [`drifts`]. An outlier whose loss is dying
     /// away makes each step promise little, however much the other rows have left to gain.
     is_drifting: bool,
     /// Whether that has happened near the goal since the last estimate.
     has_drifted: bool,
+}
+
+/// Whether one row's log-odds moved far, and much further than the others'. Past 40, a row has no
+/// loss left to count.
+fn drifts(from: &Trial, to: &Trial) -> bool {
+    let square = |(a, b): (&f64, &f64)| if a.abs() < 40.0 { (a - b).powi(2) } else { 0.0 };
+    let squares = Array1::from_vec(from.margins.iter().zip(&to.margins).map(square).collect());
+    let far = (0.1 * squares.sum()).max(0.04);
+    squares.fold(false, |any, &square| any | (square > far))
 }
 
 impl<'a> Steps<'a> {
@@ -116,9 +125,7 @@ impl<'a> Steps<'a> {
     }
 
     fn record(&mut self, from: &Trial, to: &Trial) {
-        let drifts = |(a, b): (&f64, &f64)| ((a - b).abs() > 0.2) & (a.abs() < 40.0);
-        self.is_drifting = !self.promises.is_empty()
-            && from.margins.iter().zip(&to.margins).fold(false, |any, pair| any | drifts(pair));
+        self.is_drifting = !self.promises.is_empty() && drifts(from, to);
         let (point, gradient) = (&to.point - &from.point, &to.gradient - &from.gradient);
         let before = std::mem::replace(&mut self.solved, self.hessian.solve(to.gradient.clone()));
         let (solved, product) = (&self.solved - before, point.dot(&gradient));

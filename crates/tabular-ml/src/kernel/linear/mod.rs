@@ -19,6 +19,7 @@ pub(crate) use rows::Rows;
 use tipoff_core::{Cancelled, Stage};
 
 use super::{Limits, SolverStop};
+use crate::cases::rows_where;
 use crate::gram::{Cholesky, add_scaled};
 
 /// Past this, or with more columns than rows, the steps cost more than those of the dual solver.
@@ -121,7 +122,7 @@ impl<'a> Solver<'a> {
                 break SolverStop::MaxIterations;
             }
             let limit = tolerance / self.width;
-            if self.shifts().all(|shift| shift.abs() < limit) {
+            if self.shifts().iter().all(|shift| shift.abs() < limit) {
                 break SolverStop::Converged;
             }
             // Narrower still, the levels would be mostly rounding error.
@@ -141,8 +142,8 @@ impl<'a> Solver<'a> {
         Ok(Plane { normal, bias, weights: (0..self.rows.count).map(weight).collect(), stop })
     }
 
-    fn shifts(&self) -> impl Iterator<Item = f64> {
-        self.multipliers.iter().zip(&self.priors).map(|(multiplier, prior)| multiplier - prior)
+    fn shifts(&self) -> Array1<f64> {
+        &aview1(&self.multipliers) - &aview1(&self.priors)
     }
 
     /// Newton's steps, until the round is solved nearly enough.
@@ -189,7 +190,7 @@ impl<'a> Solver<'a> {
             let loss = share * aview1(&self.multipliers).sum();
             return 1e-2 * loss.min(normal.dot(&normal) / self.c) + rounding;
         }
-        let shifts = Array1::from_iter(self.shifts());
+        let shifts = self.shifts();
         share * self.width * shifts.dot(&shifts) + rounding
     }
 
@@ -218,14 +219,12 @@ impl<'a> Solver<'a> {
 
     /// Clamps the levels. Returns the rows whose multipliers changed, and those that were free.
     fn update_multipliers(&mut self) -> Vec<usize> {
-        let (mut touched, mut count) = (vec![0; self.rows.count], 0);
-        for (row, ((level, &multiplier), free)) in
-            self.levels.iter().zip(&self.multipliers).zip(&self.free).enumerate()
-        {
-            touched[count] = row;
-            count += usize::from((level.clamp(0.0, 1.0) != multiplier) | free);
-        }
-        touched.truncate(count);
+        let count = self.rows.count;
+        let (levels, multipliers, free) =
+            (&self.levels[..count], &self.multipliers[..count], &self.free[..count]);
+        let touched = rows_where(0..count, |row| {
+            (levels[row].clamp(0.0, 1.0) != multipliers[row]) | free[row]
+        });
         let (rows, levels) = (self.rows, &self.levels[..]);
         let (pull, multipliers) = (&mut self.pull[..], &mut self.multipliers[..]);
         dispatch!(Level::new(), _ => for &row in &touched {
@@ -248,23 +247,23 @@ impl<'a> Solver<'a> {
     }
 
     fn update_gram(&mut self, touched: &[usize]) {
-        let (mut entering, mut leaving, mut free) = (Vec::new(), Vec::new(), 0);
-        for &row in touched {
+        let mut free = 0;
+        let changed = rows_where(touched.iter().copied(), |row| {
             let is_free = (self.multipliers[row] > 0.0) & (self.multipliers[row] < 1.0);
             free += usize::from(is_free);
-            if std::mem::replace(&mut self.free[row], is_free) != is_free {
-                if is_free { &mut entering } else { &mut leaving }.push(row);
-            }
-        }
-        if entering.len() + leaving.len() > free {
+            std::mem::replace(&mut self.free[row], is_free) != is_free
+        });
+        if changed.len() > free {
             return self.rebuild_gram();
         }
+        let entering = rows_where(changed.iter().copied(), |row| self.free[row]);
+        let leaving = rows_where(changed.iter().copied(), |row| !self.free[row]);
         self.rows.add_products(&mut self.gram, 1.0, &entering);
         self.rows.add_products(&mut self.gram, -1.0, &leaving);
     }
 
     fn rebuild_gram(&mut self) {
-        let free: Vec<_> = (0..self.rows.count).filter(|&row| self.free[row]).collect();
+        let free = rows_where(0..self.rows.count, |row| self.free[row]);
         self.gram.fill(0.0);
         self.rows.add_products(&mut self.gram, 1.0, &free);
     }
