@@ -16,6 +16,7 @@ mod clusterer;
 mod cover;
 mod error;
 mod export;
+mod folds;
 mod graph;
 mod job;
 mod lens;

@@ -2,15 +2,21 @@
 //! for the Analysis of High Dimensional Data Sets and 3D Object Recognition".
 
 use nalgebra::DMatrix;
-use ndarray::{Array2, ArrayView2, Axis};
-use tipoff_cluster::{Metric, NeighbourIndex};
+use ndarray::linalg::general_mat_mul;
+use ndarray::{Array2, ArrayView2, Axis, s};
+use tipoff_cluster::{Metric, summarise_distances};
 use tipoff_core::Watch;
 
 use crate::Lens;
 use crate::error::{Error, require, require_cells};
+use crate::folds::{exp, fold, sum};
 
 /// The most rows and columns, whichever are fewer, of which principal components are found.
 pub const MAX_PCA_SIZE: usize = 4096;
+
+/// The rows that are centred at a time, and the rows of their products that are found at a time.
+const PIECE: usize = 256;
+const BAND: usize = 64;
 
 impl Lens {
     /// Each point's scores on the first `count` principal components of the centred columns. The
@@ -33,21 +39,37 @@ impl Lens {
         require((1..=size).contains(&count), "count", "from 1 to the rows and the columns", count)?;
         require(size <= MAX_PCA_SIZE, "x", "of at most 4,096 rows or columns", x.dim())?;
         require_cells(x, "a number between -1e100 and 1e100", |value| value.abs() <= 1e100)?;
-        let centred = &x - &(x.sum_axis(Axis(0)) / x.nrows() as f64);
-        let is_tall = size == x.ncols();
-        let products = if is_tall { centred.t().dot(&centred) } else { centred.dot(&centred.t()) };
-        let eigen = DMatrix::from_fn(size, size, |i, j| products[[i, j]]).symmetric_eigen();
+        let (mean, is_tall) = (x.sum_axis(Axis(0)) / x.nrows() as f64, size == x.ncols());
+        // A tall table is centred piece by piece, in the cache.
+        let rows = if is_tall { PIECE } else { x.nrows() };
+        let centred = || x.axis_chunks_iter(Axis(0), rows).map(|piece| &piece - &mean);
+        let mut products = Array2::zeros((size, size));
+        for piece in centred() {
+            let sides = if is_tall { piece.t() } else { piece.view() };
+            // The lower triangle is enough.
+            for (band, mut own) in products.axis_chunks_iter_mut(Axis(0), BAND).enumerate() {
+                let (start, end) = (band * BAND, band * BAND + own.nrows());
+                let (left, right) = (sides.slice(s![start..end, ..]), sides.slice(s![..end, ..]));
+                general_mat_mul(1.0, &left, &right.t(), 1.0, &mut own.slice_mut(s![.., ..end]));
+            }
+        }
+        let eigen =
+            DMatrix::from_fn(size, size, |i, j| products[[i.max(j), i.min(j)]]).symmetric_eigen();
         let mut order: Vec<usize> = (0..size).collect();
         order.sort_by(|&a, &b| eigen.eigenvalues[b].total_cmp(&eigen.eigenvalues[a]));
         let vectors =
             Array2::from_shape_fn((size, count), |(i, j)| eigen.eigenvectors[(i, order[j])]);
-        let mut loadings = if is_tall { vectors } else { centred.t().dot(&vectors) };
+        let mut loadings = if is_tall { vectors } else { (&x - &mean).t().dot(&vectors) };
         for mut loading in loadings.columns_mut() {
             let largest =
                 loading.fold(0.0_f64, |most, &own| if own.abs() > most.abs() { own } else { most });
             loading /= loading.dot(&loading).sqrt().max(f64::MIN_POSITIVE).copysign(largest);
         }
-        Ok(centred.dot(&loadings).into())
+        let mut scores = Array2::zeros((x.nrows(), count));
+        for (piece, mut own) in centred().zip(scores.axis_chunks_iter_mut(Axis(0), rows)) {
+            general_mat_mul(1.0, &piece, &loadings, 0.0, &mut own);
+        }
+        Ok(scores.into())
     }
 
     /// How far each point is from the middle: the power mean of its distances to all points, itself
@@ -64,15 +86,14 @@ impl Lens {
     ) -> Result<Self, Error> {
         require(order >= 1.0, "order", "at least 1", order)?;
         let mean = |distances: &[f64]| {
-            let (most, count) =
-                (distances.iter().fold(0.0, |most: f64, &d| most.max(d)), distances.len() as f64);
-            let shares = distances.iter().map(|distance| distance / most);
+            let most = fold(distances, |distance| distance, |a, b| if a > b { a } else { b });
+            let count = distances.len() as f64;
             match order {
                 _ if most == 0.0 || order == f64::INFINITY => most,
-                1.0 => most * shares.sum::<f64>() / count,
-                2.0 => most * (shares.map(|share| share * share).sum::<f64>() / count).sqrt(),
+                1.0 => sum(distances, |distance| distance) / count,
+                2.0 => most * (sum(distances, |distance| (distance / most).powi(2)) / count).sqrt(),
                 _ => {
-                    most * (shares.map(|share| share.powf(order)).sum::<f64>() / count)
+                    most * (sum(distances, |distance| (distance / most).powf(order)) / count)
                         .powf(order.recip())
                 }
             }
@@ -98,8 +119,8 @@ impl Lens {
             "from 1e-100 to 1e100",
             bandwidth,
         )?;
-        let kernel = |distance: &f64| (-0.5 * (distance / bandwidth).powi(2)).exp();
-        let mean = |distances: &[f64]| distances.iter().map(kernel).sum::<f64>() / x.nrows() as f64;
+        let scale = -0.5 / (bandwidth * bandwidth);
+        let mean = |distances: &[f64]| sum(distances, |d| exp(scale * (d * d))) / x.nrows() as f64;
         // Further out, the kernel is below the rounding of a point's own.
         Self::of_distances(x, metric, 9.0 * bandwidth, mean, &watch)
     }
@@ -111,8 +132,7 @@ impl Lens {
         summarise: impl Fn(&[f64]) -> f64 + Sync,
         watch: &dyn Watch,
     ) -> Result<Self, Error> {
-        let values = NeighbourIndex::new(x, metric)
-            .and_then(|index| index.summarise_each_with(x, radius, summarise, watch));
+        let values = summarise_distances(x, metric, radius, summarise, watch);
         values.map(Self::from).map_err(|error| match error {
             tipoff_cluster::Error::Cancelled => Error::Cancelled,
             other => Error::Distances(other),

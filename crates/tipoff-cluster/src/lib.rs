@@ -22,6 +22,7 @@ mod neighbours;
 mod partition;
 mod silhouette;
 mod space;
+mod summaries;
 mod tree;
 mod z_order;
 
@@ -33,5 +34,6 @@ pub use metric::Metric;
 pub use ndarray;
 pub use neighbours::{Neighbour, NeighbourIndex, Search};
 pub use silhouette::{Silhouette, silhouette, silhouette_with};
+pub use summaries::summarise_distances;
 pub use tipoff_core::{Progress, Watch, unwatched};
 pub use tree::MAX_TREE_COLUMNS;

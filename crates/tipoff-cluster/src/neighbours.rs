@@ -168,30 +168,6 @@ impl NeighbourIndex {
         Ok(found)
     }
 
-    /// For each row of `queries`, in parallel, what `summarise` makes of its distances of at most
-    /// `radius`. They come in no particular order, but in the same one on any number of threads.
-    ///
-    /// # Errors
-    /// As [`Self::within`], and [`Error::Cancelled`].
-    pub fn summarise_each_with<T: Send>(
-        &self,
-        queries: ArrayView2<f64>,
-        radius: f64,
-        summarise: impl Fn(&[f64]) -> T + Sync,
-        watch: impl Watch,
-    ) -> Result<Vec<T>, Error> {
-        require(radius >= 0.0, "radius", "0 or more", radius)?;
-        self.check(queries)?;
-        let stage = Stage::new("measuring distances", queries.nrows(), &watch);
-        let one = |distances: &mut Vec<f64>, row| {
-            distances.clear();
-            self.visit_within(queries.row(row), radius, |_, distance| distances.push(distance));
-            stage.advance(1)?;
-            Ok(summarise(distances))
-        };
-        (0..queries.nrows()).into_par_iter().map_init(Vec::new, one).collect()
-    }
-
     fn check(&self, queries: ArrayView2<f64>) -> Result<(), Error> {
         require_size("values in a query", self.columns, queries.ncols())?;
         self.metric.check_queries(queries)

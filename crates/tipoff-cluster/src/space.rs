@@ -88,6 +88,22 @@ impl Space {
         self.block(point / LANES).iter().map(move |lanes| lanes[point % LANES])
     }
 
+    /// Makes `all` the distances from `query` to every point.
+    pub fn distances(&self, query: ArrayView1<f64>, all: &mut Vec<f64>) {
+        all.clear();
+        if self.metric == Metric::Precomputed {
+            return all.extend(query);
+        }
+        let query = self.metric.embed(query);
+        dispatch!(Level::new(), _ => {
+            for block in 0..self.len.div_ceil(LANES) {
+                all.extend(self.sums(block, &query));
+            }
+            all.truncate(self.len);
+            all.iter_mut().for_each(|sum| *sum = self.metric.finish(*sum));
+        });
+    }
+
     /// Visits in order each point from `first` on that lies within `radius`.
     pub fn scan(
         &self,
