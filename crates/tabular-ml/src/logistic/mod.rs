@@ -20,9 +20,10 @@ use steps::Steps;
 /// Settings of logistic regression with an L2 penalty, which spares the intercept. The loss
 /// and the default `c` are scikit-learn's.
 ///
-/// The solver is L-BFGS, at O(rows × columns) a step, and does not copy the table. Where the steps
-/// are slow, as on correlated columns, it is preconditioned by the Hessian of a sample of the rows,
-/// at O(sample × columns × the lesser of the two). A table with more columns than rows is then copied.
+/// The solver is L-BFGS, at O(rows × columns) a step, and does not copy the table. With twice as
+/// many columns as rows it starts from coordinate descent on the dual problem. Where the steps are
+/// slow, as on correlated columns, it is preconditioned by the Hessian of a sample of the rows, at
+/// O(sample × columns × the lesser of the two). A table with more columns than rows is then copied.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]

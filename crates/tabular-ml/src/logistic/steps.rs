@@ -35,8 +35,8 @@ pub(super) struct Steps<'a> {
     promises: Vec<f64>,
     /// Steps in a row that did not lower the loss.
     pub failures: usize,
-    /// Whether the last step [`drifts`]. An outlier whose loss is dying
-    /// away makes each step promise little, however much the other rows have left to gain.
+    /// Whether the last step [`drifts`]. An outlier whose loss is dying away makes each step promise
+    /// little, however much the other rows have left to gain.
     is_drifting: bool,
     /// Whether that has happened near the goal since the last estimate.
     has_drifted: bool,
