@@ -264,7 +264,9 @@ def main(words: list[str]) -> None:
             cells = f"{theirs:.2g} | {seconds:.2g} | {ratio:.1f} | {figure:.4g}, {other:.4g}"
             lines.append((ratio, f"| {name} | {peer} | {cells} |"))
             print(lines[-1][1], file=sys.stderr)
-    print("| Workload | Fastest peer | Peer, s | Ours, s | Ratio | Our figure, theirs |")
+    print(
+        "| Workload | Fastest peer | Peer, s | Ours, s | Ratio | Our figure, theirs |"
+    )
     print("|---|---|--:|--:|--:|--:|", *(line for _, line in sorted(lines)), sep="\n")
 
 

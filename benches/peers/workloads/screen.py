@@ -57,6 +57,6 @@ WORKLOADS = [
     )
     for name, target, placebos in [
         ("Whole screen, 280,000 trades", 15, 10),
-        ("Whole screen, the script without placebos", None, 0),
+        ("Whole screen, the script without placebos", 10, 0),
     ]
 ]

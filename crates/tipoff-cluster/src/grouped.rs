@@ -2,7 +2,8 @@
 //!
 //! In two or three columns, walking the tree costs more than measuring some dozens of points. So
 //! the points in a ball round the group are gathered once, and ranked for all its queries at once,
-//! one to a lane. An answer is exact if it lies in a ball round its query that is inside the group's.
+//! one to a lane. An answer is exact if it lies in a ball round its query that is inside the
+//! group's.
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 

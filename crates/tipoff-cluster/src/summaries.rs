@@ -15,8 +15,8 @@ const PROBES: usize = 8;
 const SPARSE: f64 = 0.1;
 
 /// For each row of `x`, in parallel, what `summarise` makes of its distances of at most `radius` to
-/// all rows, itself included. They come in no particular order, but in the same one on any number of
-/// threads. O(n² × columns), and less where the radius takes in few.
+/// all rows, itself included. They come in no particular order, but in the same one on any number
+/// of threads. O(n² × columns), and less where the radius takes in few.
 ///
 /// # Errors
 /// [`Error::Param`] for a negative radius, those of [`NeighbourIndex::new`], and

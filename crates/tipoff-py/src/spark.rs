@@ -1,4 +1,5 @@
-//! The screen's stages as functions from bytes to bytes, which `tipoff.spark` moves between processes.
+//! The screen's stages as functions from bytes to bytes, which `tipoff.spark` moves between
+//! processes.
 
 use std::collections::BTreeSet;
 
@@ -155,18 +156,21 @@ pub fn extract(py: Python, call: Call, facts: PyBackedBytes, parts: usize) -> Re
     })
 }
 
-/// Stage 4 on one part's shards: its scores, and its whole results.
+/// Stage 4 on one part's shards: its scores, its whole results, and those without the bets.
 #[pyfunction]
 pub fn test(
     py: Python,
     call: Call,
     events: PyBackedBytes,
     shards: Vec<PyBackedBytes>,
-) -> Result<(Vec<u8>, Vec<u8>)> {
+) -> Result<(Vec<u8>, Vec<u8>, Vec<u8>)> {
     call.run(py, |watch| {
         let params = params(&call)?;
-        let tested = params.test(Shard::merge(unpack_all(&shards)?), &unpack(&events)?, watch)?;
-        Ok((pack(&params.evidence.scores(&tested.records))?, pack(&tested)?))
+        let mut tested =
+            params.test(Shard::merge(unpack_all(&shards)?), &unpack(&events)?, watch)?;
+        let whole = pack(&tested)?;
+        tested.records.take_bets();
+        Ok((pack(&params.evidence.scores(&tested.records))?, whole, pack(&tested)?))
     })
 }
 

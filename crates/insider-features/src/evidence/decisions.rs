@@ -81,7 +81,8 @@ impl Decisions {
     }
 }
 
-/// Takes the side on which the accounts put more, each against its own habit. `None` if they cancel.
+/// Takes the side on which the accounts put more, each against its own habit. `None` if they
+/// cancel.
 #[inline]
 fn joint(bets: &[&Bet]) -> Option<(Bet, u8)> {
     if let [only] = bets {

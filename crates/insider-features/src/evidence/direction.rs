@@ -33,8 +33,8 @@ thresholds! {
         pair_shrinkage: f64 = 200.0,
         /// The largest `b`.
         max_pair_surplus: f64 = 1000.0,
-        /// Under a [second null](super::Guard::second_null), a record is scaled down until its mean is
-        /// at most this. Otherwise those who only pick large news would outweigh everybody else.
+        /// Under a [second null](super::Guard::second_null), a record is scaled down until its mean
+        /// is at most this. Otherwise those who only pick large news would outweigh everybody else.
         max_second_mean: f64 = 100.0,
     }
 }

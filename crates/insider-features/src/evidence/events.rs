@@ -1,4 +1,5 @@
-//! Stage 2: every company's scored events, each with the placebos that chance could have dealt instead.
+//! Stage 2: every company's scored events, each with the placebos that chance could have dealt
+//! instead.
 
 use std::sync::Arc;
 
@@ -27,8 +28,8 @@ thresholds! {
         large_move: f64 = 2.0,
         /// Sigmas from which earlier news is a signal.
         notable_news: f64 = 1.0,
-        /// Announcements must add this much to the mean squared move of their day, in squared sigmas, for
-        /// a record that does not stand out to count as tested.
+        /// Announcements must add this much to the mean squared move of their day, in squared
+        /// sigmas, for a record that does not stand out to count as tested.
         min_reaction: f64 = 1.5,
         /// Trading days in the long trend.
         long_trend: u16 = 121,
@@ -158,7 +159,8 @@ impl CompanyEvents {
         }
     }
 
-    /// Day 0 of the event at this position, if it is unscheduled and too few are of its kind to be its placebos.
+    /// Day 0 of the event at this position, if it is unscheduled and too few are of its kind to be
+    /// its placebos.
     pub fn day_if_rare(&self, at: u32) -> Option<u32> {
         let (event, news) = self.events.get(at as usize).zip(self.news.get(at as usize))?;
         (!event.scheduled && news.pool == RARE_KINDS).then_some(news.market_day)

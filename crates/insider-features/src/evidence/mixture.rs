@@ -16,12 +16,12 @@ use crate::error::Error;
 use crate::stats::Moments;
 use crate::study::{CompanyId, Side};
 
-/// A test gets placebo worlds if its best possible evidence has this share of the least that counts.
-/// Any other adds next to nothing in any world.
+/// A test gets placebo worlds if its best possible evidence has this share of the least that
+/// counts. Any other adds next to nothing in any world.
 const WORTH_PLACEBOS: f64 = 0.1;
 
-/// Most tests of pairs weigh less than `LIGHT` and have less evidence than `NOTABLE`. They can decide
-/// nothing, so they skip the guards' nulls, and each of their worlds stands for eight.
+/// Most tests of pairs weigh less than `LIGHT` and have less evidence than `NOTABLE`. They can
+/// decide nothing, so they skip the guards' nulls, and each of their worlds stands for eight.
 const LIGHT: f64 = 0.1;
 const NOTABLE: f64 = 3.0;
 
@@ -36,7 +36,8 @@ pub(super) struct Mixture<'a> {
     worlds: Vec<f64>,
     /// For each second null, the tests that it applies to: their plain sum, and their sum under it.
     second: BTreeMap<GuardLabel, [Sum; 2]>,
-    /// The evidence that guards took away: all of it, the largest part, and that part's guard and company.
+    /// The evidence that guards took away: all of it, the largest part, and that part's guard and
+    /// company.
     lost: (f64, f64, Option<(GuardLabel, Option<CompanyId>)>),
     pairs: BTreeMap<CompanyId, PairSum>,
     /// The largest term, with its window, its company, and the log factor of each of its bets.
@@ -165,7 +166,8 @@ impl<'a> Mixture<'a> {
     }
 
     /// Gives each decision its odds of being a tip. Returns each pair's `b` of
-    /// [`DirectionParams::pair_shrinkage`](super::DirectionParams::pair_shrinkage), or zero if it has too few bets.
+    /// [`DirectionParams::pair_shrinkage`](super::DirectionParams::pair_shrinkage), or zero if it
+    /// has too few bets.
     fn set_odds(&self, decisions: &mut Decisions) -> Vec<f64> {
         let (params, mut rest) = (&self.tester.params.direction, decisions.bets.as_mut_slice());
         let surplus = |pair: &PairBaseline| {
@@ -348,7 +350,8 @@ impl<'a> Mixture<'a> {
         self.lost.2.map(|(label, _)| (self.real + self.lost.0, label))
     }
 
-    /// The evidence in one company alone, its strongest window, and whether guards took most from it.
+    /// The evidence in one company alone, its strongest window, and whether guards took most from
+    /// it.
     pub fn pair(&self, company: CompanyId) -> (Score, u16, bool) {
         let most_lost = self.lost.2.is_some_and(|lost| lost.1 == Some(company));
         match self.pairs.get(&company) {

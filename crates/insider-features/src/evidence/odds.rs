@@ -23,7 +23,8 @@ thresholds! {
     OddsParams {
         /// Trading days over which one position is built.
         building_days: u16 = 15,
-        /// Positions in the same company within this many trading days are no part of the usual size.
+        /// Positions in the same company within this many trading days are no part of the usual
+        /// size.
         apart_days: u16 = 33,
         /// The size of the account's peers counts as this many of its own positions.
         peer_positions: f64 = 0.5,

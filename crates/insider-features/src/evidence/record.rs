@@ -185,8 +185,8 @@ impl TimingRecord<'_> {
         self.market.peer_hazards[side as usize]
     }
 
-    /// Whether a peer of the company had recently had large unscheduled news on the position's side.
-    /// Only companies that have such news themselves have peers.
+    /// Whether a peer of the company had recently had large unscheduled news on the position's
+    /// side. Only companies that have such news themselves have peers.
     pub fn follows_peer(&self, rated: &RatedPosition) -> bool {
         let of_peers = self.company(rated).map_or(&[][..], |company| &company.surprises.of_peers);
         follows(of_peers, rated.position.day, rated.position.side, self.timing.peer_days.into())

@@ -39,8 +39,8 @@ impl Evidence {
 }
 
 impl EventTable {
-    /// [`Evidence::review`] of some `bets`, which are by investor. That of a whole market lists only
-    /// bets that those of its parts do.
+    /// [`Evidence::review`] of some `bets`, which are by investor. That of a whole market lists
+    /// only bets that those of its parts do.
     pub fn review(&self, bets: &[Bet], top: usize) -> Vec<ReviewItem> {
         let mut wins = self.wins(bets);
         let item = |at: usize| ReviewItem { bet: bets[at], gain_rank: None, size_rank: None };

@@ -59,11 +59,12 @@ pub trait Statistic: Send + Sync {
     /// A short name for the saved settings.
     fn name(&self) -> &str;
 
-    /// The chance, from 0 to 1, that a tippee takes a side for which the news will be `news` sigmas.
+    /// The chance, from 0 to 1, that a tippee takes a side for which the news will be `news`
+    /// sigmas.
     fn appeal(&self, hypothesis: usize, news: f64) -> f64;
 
-    /// The odds that `stake` is a tip. By default they are scaled by 0.15, 0.7, 3 and 15 in turn. For
-    /// a household, the last of these is that its tips are the bets which it places together.
+    /// The odds that `stake` is a tip. By default they are scaled by 0.15, 0.7, 3 and 15 in turn.
+    /// For a household, the last of these is that its tips are the bets which it places together.
     fn odds(&self, hypothesis: usize, stake: Stake) -> f64 {
         match (hypothesis % 4, stake.accounts) {
             (3, Some(1)) => 0.2 * stake.odds,

@@ -35,7 +35,8 @@ impl FdrControl {
         &self.events
     }
 
-    /// The verdicts on one `part` of the results. A trader whose scores it has not seen is untested.
+    /// The verdicts on one `part` of the results. A trader whose scores it has not seen is
+    /// untested.
     pub fn verdicts(&self, mut part: TestResults) -> Verdicts {
         part.adopt(self.events.names());
         let TestResults { bets, mut timed, traders, counts, .. } = part;

@@ -13,10 +13,12 @@ const MOST_PIECES: usize = 1000;
 /// What a trade costs in a piece, with its encoded copy and room for results.
 const BYTES_A_TRADE: u64 = 1024;
 
-/// Larger pieces are slower: the allocator hands their memory back, and the system must clear it again.
+/// Larger pieces are slower: the allocator hands their memory back, and the system must clear it
+/// again.
 const LARGEST_PIECE: usize = 1 << 18;
 
-/// Work within a piece is parallel too. The budget is to hold this many, which hide each other's serial steps.
+/// Work within a piece is parallel too. The budget is to hold this many, which hide each other's
+/// serial steps.
 const AT_ONCE: usize = 4;
 
 /// Batches of companies, and parts of the households. A market in memory has one of each.
@@ -39,7 +41,8 @@ impl Partition {
         self.part_of.get(investor.index()).map_or(0, |&part| part as usize)
     }
 
-    /// Does `work` on the `pieces`, as many at once as their size allows for, and keeps their order.
+    /// Does `work` on the `pieces`, as many at once as their size allows for, and keeps their
+    /// order.
     ///
     /// # Errors
     /// The first of `work`.
@@ -65,7 +68,8 @@ impl Partition {
     }
 }
 
-/// Cuts `weights` into runs, at least one, that each weigh up to `most` or have one item that counts.
+/// Cuts `weights` into runs, at least one, that each weigh up to `most` or have one item that
+/// counts.
 pub(crate) fn runs(
     weights: impl ExactSizeIterator<Item = usize>,
     most: usize,

@@ -125,3 +125,23 @@ impl<T: Clone + DeserializeOwned> Bin<T> {
         if self.stored.is_empty() { Ok(self.held) } else { self.get().map(Cow::into_owned) }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_bin_has_what_was_dealt_to_it_under_any_budget() {
+        let value = |round: usize, bin: usize| vec![round; (round * 37 + bin * 11) % 90];
+        for budget in [None, Some(1), Some(5000), Some(1 << 30)].map(|bytes| bytes.map(Budget::new))
+        {
+            let shuffle = Shuffle::new(3, budget.as_ref());
+            (0..200).for_each(|round| shuffle.deal((0..3).map(|bin| value(round, bin))).unwrap());
+            for (at, bin) in shuffle.finish().unwrap().into_iter().enumerate() {
+                let expected = Vec::from_iter((0..200).map(|round| value(round, at)));
+                assert_eq!(*bin.get().unwrap(), expected);
+                assert_eq!(bin.take().unwrap(), expected);
+            }
+        }
+    }
+}

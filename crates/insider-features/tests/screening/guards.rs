@@ -1,5 +1,7 @@
 //! Each guard withholds the flag of its own innocent habit, and can be switched off alone.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use insider_features::TimeOfDay::{At, DuringMarket};
 use insider_features::jiff::civil::time;
 use insider_features::{
@@ -182,6 +184,39 @@ impl Guard for Nonsense {
     fn nulls(&self, _: &TestRecord) -> Vec<insider_features::Null<'_>> {
         vec![Box::new(|_| [f64::NAN; insider_features::LEVELS])]
     }
+}
+
+/// Counts the nulls that it has compared with a walk over all events.
+struct Comparing(&'static AtomicUsize);
+
+impl Guard for Comparing {
+    fn label(&self) -> GuardLabel {
+        GuardLabel::new("comparing", "does nothing")
+    }
+
+    fn excludes(&self, investor: &InvestorRecord) -> Vec<bool> {
+        use insider_features::Signal::*;
+        for bet in investor.bets.iter().filter(|bet| bet.event.score.is_some()) {
+            for signal in
+                [RecentMove, PreviousNews, LongTrend, ShortTrend, CompanyLean, MarketRegime]
+            {
+                let slow =
+                    bet.pmf_among(|other| other.signal(signal) == bet.public().signal(signal));
+                assert_eq!(bet.pmf_given(signal), slow);
+                self.0.fetch_add(usize::from(slow != bet.pmf()), Ordering::Relaxed);
+            }
+        }
+        Vec::new()
+    }
+}
+
+#[test]
+fn the_null_given_a_signal_is_that_among_events_with_the_same() {
+    static NARROWER: AtomicUsize = AtomicUsize::new(0);
+    let mut fixture = Fixture::new(11);
+    fixture.before_each(|f, day, size| f.order("A", day - 1 - day % 9, size));
+    status(&fixture.finish(), EvidenceParams::default().guard(Comparing(&NARROWER)));
+    assert!(NARROWER.load(Ordering::Relaxed) > 20);
 }
 
 #[test]

@@ -54,7 +54,8 @@ enum Method {
 }
 
 impl Search {
-    /// Indexes `rows`, and finds each one's `count` neighbours among the other rows, or all of them.
+    /// Indexes `rows`, and finds each one's `count` neighbours among the other rows, or all of
+    /// them.
     pub fn fit(
         rows: &ArcArray2<f64>,
         metric: Metric,

@@ -1,5 +1,6 @@
 //! Sequential minimal optimisation, with the second-order choice of pairs from Fan, Chen and
-//! Lin, "Working Set Selection Using Second Order Information for Training Support Vector Machines".
+//! Lin, "Working Set Selection Using Second Order Information for Training Support Vector
+//! Machines".
 
 use serde::{Deserialize, Serialize};
 use tipoff_core::{Stage, Watch};

@@ -9,7 +9,8 @@ use crate::gram::{Cholesky, add_products};
 
 /// Rows, or columns of a wide table, in one matrix product.
 const BLOCK: usize = 256;
-/// The least penalty in Woodbury's identity, which divides by it, as a share of the rows' curvature.
+/// The least penalty in Woodbury's identity, which divides by it, as a share of the rows'
+/// curvature.
 const DAMPING: f64 = 1e-9;
 
 /// With S the weighted rows and P the penalties, the Hessian is P + SᵀS.

@@ -81,7 +81,8 @@ impl LogisticParams {
             let (step, promise) = steps.next(&trial, goal, left, &stage)?;
             stage.advance(1)?;
             if promise < goal && steps.is_settled() {
-                // The last step is not checked, so a long one, where the loss is flat, is not taken.
+                // The last step is not checked, so a long one, where the loss is flat, is not
+                // taken.
                 if step.iter().all(|change| change.abs() < 0.01) {
                     trial.point += &step;
                 }

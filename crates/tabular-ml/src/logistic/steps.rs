@@ -35,8 +35,8 @@ pub(super) struct Steps<'a> {
     promises: Vec<f64>,
     /// Steps in a row that did not lower the loss.
     pub failures: usize,
-    /// Whether the last step [`drifts`]. An outlier whose loss is dying away makes each step promise
-    /// little, however much the other rows have left to gain.
+    /// Whether the last step [`drifts`]. An outlier whose loss is dying away makes each step
+    /// promise little, however much the other rows have left to gain.
     is_drifting: bool,
     /// Whether that has happened near the goal since the last estimate.
     has_drifted: bool,
@@ -70,7 +70,8 @@ impl<'a> Steps<'a> {
         }
     }
 
-    /// The next step, and the fall in the loss that it promises. `goal` is a fall too small to count.
+    /// The next step, and the fall in the loss that it promises. `goal` is a fall too small to
+    /// count.
     pub fn next(
         &mut self,
         trial: &Trial,
@@ -142,8 +143,8 @@ impl<'a> Steps<'a> {
         }
     }
 
-    /// Whether, at the rate of the later half of the steps, the rest would cost more than a Hessian, or
-    /// come near the limit.
+    /// Whether, at the rate of the later half of the steps, the rest would cost more than a
+    /// Hessian, or come near the limit.
     fn is_slow(&self, promise: f64, goal: f64, steps_left: usize) -> bool {
         let cost = Hessian::cost(self.problem, self.sample);
         let span = (self.promises.len() / 2).max(3);

@@ -5,6 +5,7 @@ mod export;
 mod failures;
 mod graph;
 mod kepler;
+mod lenses;
 mod select;
 
 use ndarray::{Array1, Array2, Axis};

@@ -82,7 +82,7 @@ fn for_spellings() {
     trades(&row("1705500000,buy,1,5"), &[("ZONE", "Europe/Oslo")]);
     trades(&row("2024-01-17,Nákup,1,5"), &[("CELL", "nákup"), ("HEADER", "-")]);
     trades(&row("2024-01-17,C,1,5"), &[("CELL", "C"), ("HEADER", "-")]);
-    trades(&(row("2024-01-17,K,1,5") + "a,X,2024-01-18,P,1,5\n"), &[]);
+    trades(&(row("2024-01-17,K,1,5") + "a,X,2024-01-18,S,1,5\n"), &[]);
     trades(&row("2024-01-17,,1,5"), &[("VALUE", "sell"), ("HEADER", "-")]);
     trades(
         "investor,company,date,side,asset type\na,X,2024-01-17,buy,Akcie\n",

@@ -141,8 +141,8 @@ fn read(investors: &[OwnBets], bets: &mut Vec<Bet>) -> Result<(), MarketError> {
 }
 
 impl Screen {
-    /// Whether [`Self::pairs`] and [`Self::evidence`] have every pair and every bet. For a market that
-    /// outgrew its [budget](insider_features::Budget) they have only the
+    /// Whether [`Self::pairs`] and [`Self::evidence`] have every pair and every bet. For a market
+    /// that outgrew its [budget](insider_features::Budget) they have only the
     /// [notable](super::stages::Judged::into_notable) ones, and the rest is on disk.
     pub fn is_whole(&self) -> bool {
         self.stored.is_none()

@@ -144,7 +144,8 @@ impl Screen {
         investors(self.names(), &self.investors)
     }
 
-    /// The evidence's bets with their news and gain, each under the shortest window that holds it, as in `bets.csv`.
+    /// The evidence's bets with their news and gain, each under the shortest window that holds it,
+    /// as in `bets.csv`.
     pub fn bets_table(&self) -> Table<'_> {
         bets(&self.evidence.events, &self.evidence.bets, &self.distinct_bets)
     }

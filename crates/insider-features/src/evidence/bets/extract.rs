@@ -120,7 +120,8 @@ impl BetTable {
             Some(_) => Position::net(sound_legs.clone()),
             None => whole,
         };
-        // Tables show the whole position, but the tests weigh only the trades that no guard excludes.
+        // Tables show the whole position, but the tests weigh only the trades that no guard
+        // excludes.
         let tested = sound.or(whole)?;
         let (shown, terms, gain) = match whole.filter(|whole| whole.side == tested.side) {
             Some(whole) => {

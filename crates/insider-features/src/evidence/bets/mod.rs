@@ -57,8 +57,8 @@ pub struct Bet {
     pub gain: Option<f64>,
     /// What the gain rests on.
     pub valuation: Option<Valuation>,
-    /// The size, with any leverage, over the investor's usual one: the geometric mean of their positions
-    /// in this company's ordinary windows or, with fewer than four of those, in all
+    /// The size, with any leverage, over the investor's usual one: the geometric mean of their
+    /// positions in this company's ordinary windows or, with fewer than four of those, in all
     /// companies' ordinary windows or, failing that too, of all their other positions.
     pub size_ratio: Option<f32>,
     /// Why the tests do not use this bet, if they do not.
@@ -66,13 +66,15 @@ pub struct Bet {
     /// Whether it is part of one decision with a larger bet on another company.
     /// It then counts for its pair, but not for the investor.
     pub in_basket: bool,
-    /// Its weight in its pair's test: the odds, before the news, that it is a tip rather than a habit.
+    /// Its weight in its pair's test: the odds, before the news, that it is a tip rather than a
+    /// habit.
     pub pair_weight: f32,
     /// The same in the test across companies.
     pub investor_weight: f32,
     /// Whether it is one of the bets in the investor's strongest test.
     pub counted: bool,
-    /// What it multiplies the investor's evidence by, if it is in their strongest test and that is strong.
+    /// What it multiplies the investor's evidence by, if it is in their strongest test and that is
+    /// strong.
     pub evidence: Option<f32>,
     /// The first account of the investor's household.
     pub(crate) trader: InvestorId,
@@ -92,8 +94,8 @@ impl Bet {
         self.left_out.is_none() && !(across && self.in_basket)
     }
 
-    /// [`Self::size_ratio`], if that stands out from how much the investor's sizes vary. One tiny trade
-    /// among few can make an ordinary size look a hundred times the usual.
+    /// [`Self::size_ratio`], if that stands out from how much the investor's sizes vary. One tiny
+    /// trade among few can make an ordinary size look a hundred times the usual.
     pub fn unusual_size(&self) -> Option<f32> {
         self.size_ratio.filter(|_| self.size_z >= 1.5)
     }

@@ -45,8 +45,8 @@ impl BetTable {
     }
 
     /// Splits it into `count` tables, or one, by the `part` of each household's first account, such
-    /// as [`Names::hashed`]. The tables at one position, of all companies, then hold all the bets of
-    /// their investors. O(bets + pairs).
+    /// as [`Names::hashed`]. The tables at one position, of all companies, then hold all the bets
+    /// of their investors. O(bets + pairs).
     pub fn split(self, count: usize, part: impl Fn(InvestorId) -> usize) -> Vec<Self> {
         if count <= 1 {
             return vec![self];
@@ -62,7 +62,8 @@ impl BetTable {
         parts
     }
 
-    /// Its names, with only the investors that it needs. It can [adopt](Keyed::adopt) them to travel light.
+    /// Its names, with only the investors that it needs. It can [adopt](Keyed::adopt) them to
+    /// travel light.
     pub fn own_names(&self) -> Names {
         self.names.only(self.positions.iter().flat_map(|pair| [pair.investor, pair.trader]))
     }

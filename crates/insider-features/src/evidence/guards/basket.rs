@@ -16,9 +16,10 @@ pub(in crate::evidence) static BASKET: LazyLock<GuardLabel> = LazyLock::new(|| {
 thresholds! {
     /// A sector trade or a portfolio sale is one decision that wins or loses many times over.
     ///
-    /// Of bets on different companies that were placed on the same day, as a long and a short leg are, or on
-    /// one side of news that came close together, only the most unusual counts across companies. An investor holds one view if successive
-    /// bets on different companies take the same side; for them a whole season is one decision.
+    /// Of bets on different companies that were placed on the same day, as a long and a short leg
+    /// are, or on one side of news that came close together, only the most unusual counts across
+    /// companies. An investor holds one view if successive bets on different companies take the
+    /// same side; for them a whole season is one decision.
     Basket {
         /// Trading days within which two companies' news is one outcome.
         same_news_days: u16 = 1,

@@ -24,17 +24,20 @@ thresholds! {
         /// For a winning position taken while the trader, or somebody of their household, was on
         /// the company's insider list.
         insider: f64 = 200.0,
-        /// For an insider's position that lost or was closed before the news, and for one in a peer.
+        /// For an insider's position that lost or was closed before the news, and for one in a
+        /// peer.
         insider_indirect: f64 = 20.0,
-        /// A position that something public may explain is divided by this, and twice if it is a habit.
+        /// A position that something public may explain is divided by this, and twice if it is a
+        /// habit.
         public_hazard: f64 = 4.0,
         /// The largest factor for having come before other companies' unscheduled news as well.
         max_record: f64 = 100.0,
-        /// A position above the usual one of its type of account counts for that ratio, up to 30, to
-        /// this power. The screen's odds cap size, and so hardly tell a large sum from a huge one.
+        /// A position above the usual one of its type of account counts for that ratio, up to 30,
+        /// to this power. The screen's odds cap size, and so hardly tell a large sum from a huge
+        /// one.
         peer_power: f64 = 0.25,
-        /// For options that run for over half a year after the news. Somebody who knows that news is
-        /// days away has no need to pay for that time.
+        /// For options that run for over half a year after the news. Somebody who knows that news
+        /// is days away has no need to pay for that time.
         long_dated: f64 = 0.1,
     }
 }

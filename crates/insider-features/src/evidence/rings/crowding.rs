@@ -20,7 +20,8 @@ const LARGEST_RING: usize = 120;
 /// Somebody with this many links is in no ring's group.
 pub(super) const MOST_PARTNERS: usize = 2 * LARGEST_RING;
 
-/// The public is also a group with this share of all investors: nobody is left to show that its days were quiet.
+/// The public is also a group with this share of all investors: nobody is left to show that its
+/// days were quiet.
 const EVERYBODY: f64 = 0.9;
 
 /// A cell is crowded from this many times the company's mean, and a day from this many times

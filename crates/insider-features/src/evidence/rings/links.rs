@@ -29,7 +29,8 @@ pub(super) struct Link {
     pub p_value: f64,
     /// How often they met.
     pub meetings: usize,
-    /// Where, in order. The first search forgets that for somebody with [`crowding::MOST_PARTNERS`].
+    /// Where, in order. The first search forgets that for somebody with
+    /// [`crowding::MOST_PARTNERS`].
     pub places: Vec<Place>,
 }
 

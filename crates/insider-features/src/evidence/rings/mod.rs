@@ -111,7 +111,8 @@ pub struct RingMember {
     pub joint_days: u32,
     /// The ring's tested bets that they took part in.
     pub joint_bets: u32,
-    /// Whether the ring is flagged and they took part in [enough](RingParams::min_joint_bets) of its bets.
+    /// Whether the ring is flagged and they took part in [enough](RingParams::min_joint_bets) of
+    /// its bets.
     pub flagged: bool,
 }
 
@@ -195,8 +196,8 @@ impl RingParams {
         self.link_parts(&[meetings.into()], None, watch)
     }
 
-    /// [`Self::link`] on `parts` that share their names. Under a `budget`, the investors are compared
-    /// block by block, with the same result.
+    /// [`Self::link`] on `parts` that share their names. Under a `budget`, the investors are
+    /// compared block by block, with the same result.
     ///
     /// # Errors
     /// The same, [`Error::Param`] for parts with different names, and [`Error::Scratch`].

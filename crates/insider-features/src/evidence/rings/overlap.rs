@@ -7,7 +7,8 @@ use super::crowding::STRATA;
 use super::visits::Visits;
 use crate::stats::hypergeometric;
 
-/// Half the meetings that chance would give, without strata, to two with so many cells in `company`.
+/// Half the meetings that chance would give, without strata, to two with so many cells in
+/// `company`.
 pub(super) fn usual(company: &Cells, own: usize, theirs: usize) -> f64 {
     (own * theirs) as f64 / company.all().len() as f64 / 2.0
 }
@@ -31,7 +32,8 @@ pub(super) fn most_usual(meetings: usize, weakest: f64) -> f64 {
 }
 
 /// The chance of so many `meetings` if, in each `shared` company and each stratum, both chose
-/// their cells at random among the `days` on which both were active. `None` if it is above `weakest`.
+/// their cells at random among the `days` on which both were active. `None` if it is above
+/// `weakest`.
 pub(super) fn test<'a>(
     cells: &[Cells],
     shared: impl Iterator<Item = (u32, [Visits<'a>; 2])>,
@@ -96,7 +98,8 @@ fn at_least(meetings: usize, urns: &[(usize, usize, usize)]) -> f64 {
     chances[meetings].max(f64::MIN_POSITIVE)
 }
 
-/// Each number of cells that random choices of `own` and of `theirs` among `all` can share, with its chance.
+/// Each number of cells that random choices of `own` and of `theirs` among `all` can share, with
+/// its chance.
 fn overlaps(all: usize, own: usize, theirs: usize) -> impl Iterator<Item = (usize, f64)> {
     let (few, many) = (own.min(theirs), own.max(theirs));
     // Most urns are small, and products then cost far less than log-gammas.

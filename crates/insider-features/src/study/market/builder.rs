@@ -181,7 +181,8 @@ impl MarketBuilder {
     /// [`Error::Conflict`] if two prices, splits or market returns for one day
     /// differ: whichever were kept, the result would depend on row order. Only a
     /// company's last day may have two nearby closes, as a live download gives it. An
-    /// investor's several values of one attribute are joined by `; `. [`Error::Scratch`] under a [budget](Self::budget).
+    /// investor's several values of one attribute are joined by `; `. [`Error::Scratch`] under a
+    /// [budget](Self::budget).
     pub fn finish(mut self) -> Result<Market, Error> {
         self.file_waiting().map_err(|cause| Error::param("investors", "fewer than 2³²", cause))?;
         self.check()?;
@@ -336,7 +337,8 @@ fn sort_company(
     Ok(())
 }
 
-/// In the order of [`Execution::key`]. Sorting numbers first is twice as fast as sorting the trades.
+/// In the order of [`Execution::key`]. Sorting numbers first is twice as fast as sorting the
+/// trades.
 fn sorted(trades: &[Execution]) -> Vec<Execution> {
     let key = |(trade, at): (&Execution, u64)| u64::from(trade.investor.0) << 32 | at;
     let mut keys: Vec<u64> = trades.iter().zip(0..).map(key).collect();

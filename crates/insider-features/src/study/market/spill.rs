@@ -78,8 +78,8 @@ impl Company {
 
 impl MarketBuilder {
     /// Moves the trades to disk once there are more than `budget` can screen in memory. The
-    /// screen, the search for rings and the review of events then work piece by piece, with the same
-    /// results. It has no effect once some have moved.
+    /// screen, the search for rings and the review of events then work piece by piece, with the
+    /// same results. It has no effect once some have moved.
     #[must_use]
     pub fn budget(mut self, budget: Option<Budget>) -> Self {
         if !self.has_spilled {
@@ -121,8 +121,8 @@ impl Market {
         self.spill.as_ref().map(|spill| &spill.budget)
     }
 
-    /// Whether every trade on disk could be read back so far. Whatever returns a `Result` has checked
-    /// that. The rest, such as [`Self::trades`], leaves out a company that it cannot read.
+    /// Whether every trade on disk could be read back so far. Whatever returns a `Result` has
+    /// checked that. The rest, such as [`Self::trades`], leaves out a company that it cannot read.
     ///
     /// # Errors
     /// [`Error::Scratch`].

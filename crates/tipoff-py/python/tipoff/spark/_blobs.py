@@ -59,24 +59,37 @@ def joined(table: pa.Table) -> list[Blob]:
     ]
 
 
+def grouped(frame: DataFrame, partitions: int) -> DataFrame:
+    """`frame` with each key's rows together."""
+    return frame.repartition(partitions, "key").sortWithinPartitions("key")
+
+
 def each_key(
-    frame: DataFrame, work: Callable[[list[Blob]], pa.Table], schema: str
+    frame: DataFrame,
+    work: Callable[[list[Blob]], Iterable[pa.RecordBatch]],
+    schema: str,
 ) -> DataFrame:
-    """What `work` makes of each key's blobs."""
+    """What `work` makes of each key's blobs, which must lie together.
 
-    def apply(table: pa.Table) -> pa.Table:
-        return work(joined(table))
+    They do once `grouped`, and after a `stage` that keeps their keys. `groupBy` would
+    shuffle and sort them again for every use.
+    """
 
-    return frame.groupBy("key").applyInArrow(apply, schema)
+    def apply(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        pieces = (own.slice(at, 1) for own in batches for at in range(own.num_rows))
+        seen = set()
+        for key, own in itertools.groupby(pieces, lambda row: row["key"][0].as_py()):
+            if key in seen:
+                raise RuntimeError(f"Spark has separated the rows of batch {key}")
+            seen.add(key)
+            yield from work(joined(pa.Table.from_batches(own)))
+
+    return frame.mapInArrow(apply, schema)
 
 
 def stage(frame: DataFrame, work: Callable[[list[Blob]], Iterable[Blob]]) -> DataFrame:
-    """The blobs that `work` makes of each key's."""
-
-    def apply(blobs: list[Blob]) -> pa.Table:
-        return pa.Table.from_batches(rows(work(blobs)), _ARROW)
-
-    return each_key(frame, apply, SCHEMA)
+    """The blobs that `work` makes of `each_key`'s."""
+    return each_key(frame, lambda blobs: rows(work(blobs)), SCHEMA)
 
 
 def kept(frame: DataFrame) -> DataFrame:

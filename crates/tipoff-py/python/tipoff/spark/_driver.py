@@ -16,7 +16,7 @@ from .._call import ArrowStream, Call, defaults, take, to_arrow, to_json
 from ..errors import SettingError
 from ..results import Result, _Table
 from ._batches import deal, find_column, send
-from ._blobs import collect, each_key, kept, of_kind, stage, stream
+from ._blobs import collect, each_key, grouped, kept, of_kind, stage, stream
 from ._checks import Reading, check, tables
 from ._tasks import Tasks
 
@@ -136,7 +136,7 @@ def screen(
             )
             to = context.broadcast(plan)
             sent = [send(name, dealt[name], columns[name], to) for name in dealt]
-            market = hold(reduce(DataFrame.union, sent).repartition(plan.count, "key"))
+            market = hold(grouped(reduce(DataFrame.union, sent), plan.count))
             summaries = hold(stage(market, tasks.summarise))
             read = [json.loads(blob) for blob in collect(summaries, "read")]
             notes = check(dealt, read, shared, exact_ids) + _notes(read, dealt)
@@ -147,12 +147,12 @@ def screen(
             extracted = hold(stage(market, partial(tasks.extract, facts, plan.count)))
             events = driver.merge(call, collect(extracted, "companies"))
         with step("test"):
-            shards = of_kind(extracted, "shard").repartition(plan.count, "key")
+            shards = grouped(of_kind(extracted, "shard"), plan.count)
             tested = hold(stage(shards, partial(tasks.test, context.broadcast(events))))
             decided = driver.decide(call, collect(tested, "scores"))
         with step("judge"):
             control = context.broadcast(decided)
-            results = of_kind(tested, "tested").repartition(plan.count, "key")
+            results = of_kind(tested, "tested")
             notable = collect(
                 stage(results, partial(tasks.notable, control)), "notable"
             )
@@ -168,7 +168,8 @@ def screen(
         def table(of_pairs: bool) -> DataFrame:
             empty = _native.rows(call, decided, None, of_pairs)
             work = partial(tasks.rows, control, of_pairs)
-            return each_key(results, work, from_arrow_schema(empty.schema).toDDL())
+            source = of_kind(tested, "pairs") if of_pairs else results
+            return each_key(source, work, from_arrow_schema(empty.schema).toDDL())
 
         result = SparkScreen(output, table(True), table(False), tested)
         result.summary |= _row_counts(read) | {"seconds": seconds}

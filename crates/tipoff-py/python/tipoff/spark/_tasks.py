@@ -64,9 +64,10 @@ class Tasks:
     def test(self, events: Broadcast[bytes], blobs: list[Blob]) -> Iterator[Blob]:
         """Stage 4."""
         shards = [blob.data for blob in blobs]
-        scores, tested = _native.test(self._settings(), events.value, shards)
+        scores, tested, pairs = _native.test(self._settings(), events.value, shards)
         yield Blob(blobs[0].key, "scores", 0, scores)
         yield Blob(blobs[0].key, "tested", 0, tested)
+        yield Blob(blobs[0].key, "pairs", 0, pairs)
 
     def notable(self, control: Broadcast[bytes], blobs: list[Blob]) -> Iterator[Blob]:
         """The verdicts on investors, and the little else that the driver needs."""
@@ -75,10 +76,9 @@ class Tasks:
 
     def rows(
         self, control: Broadcast[bytes], of_pairs: bool, blobs: list[Blob]
-    ) -> pa.Table:
+    ) -> Iterator[pa.RecordBatch]:
         """The rows of the table of pairs, or else of bets."""
-        batch = _native.rows(self._settings(), control.value, blobs[0].data, of_pairs)
-        return pa.Table.from_batches([batch])
+        yield _native.rows(self._settings(), control.value, blobs[0].data, of_pairs)
 
     def joint_bets(
         self, facts: Broadcast[bytes], groups: Broadcast[bytes], blobs: list[Blob]
