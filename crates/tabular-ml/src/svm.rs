@@ -21,6 +21,7 @@ const CALIBRATION_FOLDS: usize = 3;
 ///
 /// Probabilities are Platt's: a sigmoid fitted to the decision values of three folds, which
 /// keep groups whole. If a class has only one group, it is fitted to the training rows' own.
+/// If the folds do worse than chance, every row gets the share of positives.
 /// A fit takes between O(rows² × columns) and O(rows³) time. With the linear kernel and up to
 /// 1,000 columns, but no more than rows, it takes O(rows × columns²) and any number of rows.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -90,11 +91,15 @@ impl Learner for SvmParams {
         let new_stage = || Stage::new("fitting support vectors", folds.len() + 1, &watch);
         let plane =
             is_plane.then(|| self.fit_plane(x, labels, &folds, &new_stage())).transpose()?;
-        let (machine, sigmoid) = match plane {
+        let (machine, mut sigmoid) = match plane {
             // Rounding stalls Newton's steps on separable classes once C × cell² nears 1e16.
             Some(fit) if fit.0.stop == SolverStop::Converged || x.nrows() > MAX_SVM_ROWS => fit,
             _ => self.fit_dual(x, labels, &folds, &new_stage())?,
         };
+        // Folds that do worse than chance show that nothing was learned, not that the reverse was.
+        if sigmoid.coefficients().iter().any(|&slope| slope < 0.0) {
+            sigmoid = platt(Array1::zeros(labels.len()), labels, &new_stage())?;
+        }
         Ok(Svm(Parts { format: Version::new(machine.normal.is_some()), machine, sigmoid }))
     }
 }

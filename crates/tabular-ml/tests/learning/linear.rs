@@ -198,3 +198,20 @@ fn extreme_cells_and_settings_give_probabilities() {
         }
     }
 }
+
+#[test]
+fn an_svm_without_a_signal_never_ranks_backwards() {
+    let mut flat = 0;
+    for (seed, params) in (0..24).zip([linear(), SvmParams::default()].iter().cycle()) {
+        let (mut rng, columns) = (stream(seed, 2), if seed % 4 < 2 { 8 } else { 200 });
+        let x = Array2::from_shape_simple_fn((40, columns), || rng.random_range(-1.0..1.0));
+        let labels = Vec::from_iter((0..40).map(|row| row % 2 == 0));
+        let svm = params.fit(Cases::new(x.view(), &labels)).unwrap();
+        let chances = svm.probabilities(x.view()).unwrap();
+        let decisions = svm.decisions(x.view()).unwrap();
+        let agrees = |at: usize| (chances[at] - chances[0]) * (decisions[at] - decisions[0]) >= 0.0;
+        assert!((1..40).all(agrees), "{seed}");
+        flat += usize::from(chances.iter().all(|chance| (chance - 0.5).abs() < 1e-9));
+    }
+    assert!(flat >= 3, "{flat}");
+}
