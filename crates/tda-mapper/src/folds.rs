@@ -34,8 +34,8 @@ pub(crate) fn sum(values: &[f64], term: impl Fn(f64) -> f64) -> f64 {
     fold(values, term, |a, b| a + b)
 }
 
-/// `exp(x)` for `x` from -50 to 0, to 1e-14 of it. The standard one is a call, and five times
-/// slower.
+/// `exp(x)` for `x` from -50 to 0, to 1e-14 of it. The standard one is a call, which no loop can
+/// vectorise.
 #[inline(always)]
 pub(crate) fn exp(x: f64) -> f64 {
     // Adding this rounds to a whole number, and leaves that in the lowest bits.

@@ -121,6 +121,7 @@ impl<'a> Direction<'a> {
 
 /// A statistic's `value` from zero to `most`; zero if it is no number.
 fn within(value: f64, most: f64) -> f32 {
+    // Plain comparisons vectorise, where `min` and `max` must look for NaN.
     let value = if value > 0.0 { value } else { 0.0 };
     (if value < most { value } else { most }) as f32
 }

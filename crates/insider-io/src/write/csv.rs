@@ -64,7 +64,7 @@ pub(super) fn spell<T>(cell: &Cell, out: impl FnOnce(&str) -> T) -> T {
         Cell::Text(text) => out(text),
         Cell::Bool(truth) => out(if *truth { "true" } else { "false" }),
         Cell::Integer(integer) => out(itoa::Buffer::new().format(*integer)),
-        // Formatting three padded numbers is ten times slower.
+        // Formatting three padded numbers is slow, and a table of bets has millions of dates.
         &Cell::Date(CalendarDate(year @ 0..=9999, month @ 0..=99, day @ 0..=99)) => {
             let [a, b, c, d] = [year / 100, year % 100, month.into(), day.into()]
                 .map(|two| [b'0' + two as u8 / 10, b'0' + two as u8 % 10]);

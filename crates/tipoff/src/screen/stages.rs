@@ -8,7 +8,7 @@
 #[cfg(doc)]
 use insider_features::EvidenceParams;
 use insider_features::{
-    Bet, BetTable, CompanyActivity, CompanyId, CompanyStudy, DataQuality, EventTable, FdrControl,
+    BetTable, CompanyActivity, CompanyId, CompanyStudy, DataQuality, EventTable, FdrControl,
     InsiderNetwork, InvestorId, Keyed, Meetings, Names, Status, Study, TestResults, Translation,
     Verdict, Verdicts,
 };
@@ -210,15 +210,14 @@ impl Judged {
             matches!(verdict.status, Status::Flagged | Status::WellTimed(_) | Status::Withheld(_))
         };
         let Verdicts { bets, pairs, investors, .. } = &mut self.verdicts;
-        let key = |bet: &Bet| (bet.investor, bet.window, bet.company, bet.event);
         let mut listed: Vec<_> =
-            events.review(bets, review).iter().map(|item| key(&item.bet)).collect();
+            events.review(bets, review).iter().map(|item| item.bet.key()).collect();
         listed.sort_unstable();
         let leads =
             investors.iter().filter(|one| one.verdict.flagged() || one.verdict.well_timed());
         let leads: Vec<_> = leads.map(|one| one.investor).collect();
         bets.retain(|bet| {
-            leads.binary_search(&bet.investor).is_ok() || listed.binary_search(&key(bet)).is_ok()
+            leads.binary_search(&bet.investor).is_ok() || listed.binary_search(&bet.key()).is_ok()
         });
         pairs.retain(|pair| is_notable(&pair.verdict));
         self.pairs.retain(|pair| pair.mapper_candidate || is_notable(&pair.verdict));

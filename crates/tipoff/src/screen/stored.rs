@@ -112,7 +112,7 @@ impl Stored {
     /// Gives `evidence` the bets of those who stand out, and those that may be listed for review.
     pub fn add_notable(&mut self, evidence: &mut Evidence) -> Result<(), MarketError> {
         evidence.bets = std::mem::take(&mut self.listed);
-        evidence.bets.sort_by_key(|bet| (bet.investor, bet.window, bet.company, bet.event));
+        evidence.bets.sort_by_key(Bet::key);
         let leads = evidence
             .investors
             .iter()
@@ -127,17 +127,18 @@ impl Stored {
         investors: &BTreeSet<InvestorId>,
     ) -> Result<(), MarketError> {
         bets.retain(|bet| !investors.contains(&bet.investor));
-        for own in self.bets.iter().filter(|own| investors.contains(&own.investor)) {
-            bets.extend_from_slice(&own.bets.get()?);
-        }
+        read(self.bets.iter().filter(|own| investors.contains(&own.investor)), bets)?;
         bets.sort_by_key(|bet| bet.investor);
         Ok(())
     }
 }
 
 /// Adds the bets of `investors` to `bets`.
-fn read(investors: &[OwnBets], bets: &mut Vec<Bet>) -> Result<(), MarketError> {
-    investors.iter().try_for_each(|own| own.bets.get().map(|own| bets.extend_from_slice(&own)))
+fn read<'a>(
+    investors: impl IntoIterator<Item = &'a OwnBets>,
+    bets: &mut Vec<Bet>,
+) -> Result<(), MarketError> {
+    investors.into_iter().try_for_each(|own| own.bets.get().map(|own| bets.extend_from_slice(&own)))
 }
 
 impl Screen {

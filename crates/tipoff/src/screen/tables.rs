@@ -14,7 +14,7 @@ fn cents(money: Option<f64>) -> Option<f64> {
 /// To three significant digits.
 fn brief(number: impl Into<f64>) -> f64 {
     let number = number.into();
-    // A logarithm and a power, for millions of bets, would cost a tenth of writing them.
+    // A logarithm and a power are slower, and this runs for millions of bets.
     let mut scale = 1.0;
     while number * scale < 100.0 && scale < 1e17 {
         scale *= 10.0;

@@ -118,7 +118,8 @@ impl Bet {
         distinct
     }
 
-    pub(super) fn key(&self) -> (InvestorId, u16, CompanyId, u32) {
+    /// What identifies it, and its place in the order of [`Evidence::bets`](super::Evidence::bets).
+    pub fn key(&self) -> (InvestorId, u16, CompanyId, u32) {
         (self.investor, self.window, self.company, self.event)
     }
 

@@ -50,7 +50,7 @@ impl Basket {
     }
 }
 
-/// A position behind what it is sorted by. Whole numbers sort several times faster than tuples.
+/// A position behind what it is sorted by. Whole numbers sort faster than tuples.
 fn key(first: u32, position: u64) -> u64 {
     u64::from(first) << 32 | position
 }

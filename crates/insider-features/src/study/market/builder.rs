@@ -337,8 +337,7 @@ fn sort_company(
     Ok(())
 }
 
-/// In the order of [`Execution::key`]. Sorting numbers first is twice as fast as sorting the
-/// trades.
+/// In the order of [`Execution::key`]. Sorting numbers first spares moving whole trades.
 fn sorted(trades: &[Execution]) -> Vec<Execution> {
     let key = |(trade, at): (&Execution, u64)| u64::from(trade.investor.0) << 32 | at;
     let mut keys: Vec<u64> = trades.iter().zip(0..).map(key).collect();
