@@ -182,6 +182,11 @@ impl Verdict {
         matches!(self.status, Status::WellTimed(_))
     }
 
+    /// Whether it is flagged or well timed.
+    pub fn stands_out(&self) -> bool {
+        self.flagged() || self.well_timed()
+    }
+
     /// Whether it is flagged.
     pub fn flagged(&self) -> bool {
         self.status == Status::Flagged

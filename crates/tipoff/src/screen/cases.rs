@@ -115,8 +115,7 @@ pub struct Holding {
 impl Case {
     /// The accounts whose bets the ledger holds.
     pub fn accounts(&self) -> Vec<InvestorId> {
-        let stands_out =
-            |one: &&InvestorEvidence| one.verdict.flagged() || one.verdict.well_timed();
+        let stands_out = |one: &&InvestorEvidence| one.verdict.stands_out();
         let sharing: Vec<_> =
             self.household.iter().filter(stands_out).map(|one| one.investor).collect();
         if sharing.contains(&self.investor) { sharing } else { vec![self.investor] }

@@ -213,8 +213,7 @@ impl Judged {
         let mut listed: Vec<_> =
             events.review(bets, review).iter().map(|item| item.bet.key()).collect();
         listed.sort_unstable();
-        let leads =
-            investors.iter().filter(|one| one.verdict.flagged() || one.verdict.well_timed());
+        let leads = investors.iter().filter(|one| one.verdict.stands_out());
         let leads: Vec<_> = leads.map(|one| one.investor).collect();
         bets.retain(|bet| {
             leads.binary_search(&bet.investor).is_ok() || listed.binary_search(&bet.key()).is_ok()

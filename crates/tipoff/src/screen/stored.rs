@@ -113,10 +113,7 @@ impl Stored {
     pub fn add_notable(&mut self, evidence: &mut Evidence) -> Result<(), MarketError> {
         evidence.bets = std::mem::take(&mut self.listed);
         evidence.bets.sort_by_key(Bet::key);
-        let leads = evidence
-            .investors
-            .iter()
-            .filter(|one| one.verdict.flagged() || one.verdict.well_timed());
+        let leads = evidence.investors.iter().filter(|one| one.verdict.stands_out());
         self.complete(&mut evidence.bets, &leads.map(|one| one.investor).collect())
     }
 

@@ -74,7 +74,7 @@ impl LeadKind {
 impl Lead {
     /// Whether it is flagged or well timed. The others are listed only to be read.
     pub fn stands_out(&self) -> bool {
-        self.verdict.flagged() || self.verdict.well_timed()
+        self.verdict.stands_out()
     }
 
     /// The column `members`.
@@ -105,7 +105,7 @@ impl Finder<'_> {
     fn leads(&self, market: &Market) -> Vec<Lead> {
         let mut traders = BTreeMap::<InvestorId, Vec<&InvestorEvidence>>::new();
         for one in &self.evidence.investors {
-            if one.verdict.flagged() || one.verdict.well_timed() {
+            if one.verdict.stands_out() {
                 traders.entry(one.household.unwrap_or(one.investor)).or_default().push(one);
             }
         }
